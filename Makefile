@@ -1,0 +1,26 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test test-all lint
+
+run: .venv/installed
+	$(BIN)/tanglebed run $(ARGS)
+
+test: .venv/installed
+	$(BIN)/pytest -m "not cluster" $(ARGS)
+
+# Needs root, and Debian's package manager if a tool is missing.
+test-all: .venv/installed
+	@command -v strace >/dev/null && command -v ip >/dev/null || (apt-get update && apt-get install -y strace iproute2)
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "tanglebed needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@
