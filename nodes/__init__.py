@@ -1,0 +1,1 @@
+"""What a peer is. Nothing here touches a socket, a clock or global random state."""

@@ -1,0 +1,43 @@
+"""The two ways in which a function is compiled: `kernel` and `inner`."""
+
+import functools
+import hashlib
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+import platformdirs
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+CACHE = Path(os.environ.get("TANGLEBED_CACHE") or platformdirs.user_cache_dir("tanglebed"))
+_ROOT = Path(__file__).parent.parent
+_IMPORT = re.compile(rb"^from (nodes[\w.]+) import", re.MULTILINE)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, and keep the machine code on disk."""
+    # Numba notices an edit to a kernel's own file only. Naming the folder after the imported
+    # files too keeps a kernel from running with a stale copy of what it calls.
+    usual = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(CACHE / "kernels" / _digest(Path(function.__code__.co_filename)))
+    try:
+        return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+def inner(function: Function) -> Function:
+    """Compile a function that kernels call. It cannot allocate, which spares it reference counting."""
+    return numba.njit(_nrt=False, forceinline=True, no_cfunc_wrapper=True, error_model="numpy")(function)
+
+
+@functools.cache
+def _digest(path: Path) -> str:
+    source = path.read_bytes()
+    imported = (_ROOT / f"{name.decode().replace('.', '/')}.py" for name in _IMPORT.findall(source))
+    below = "".join(_digest(file) for file in imported if file.exists())
+    return hashlib.sha256(source + below.encode()).hexdigest()[:16]

@@ -1,0 +1,226 @@
+"""How blocks spread.
+
+A peer passes a block on once it has the block's whole past, to every neighbour but the one that sent
+it, and asks that one for any parent it lacks. No outcome depends on the order of messages in a batch.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nodes.algorithm import Context
+from nodes.compiled import inner, kernel
+from nodes.messages import HEADER_BYTES, ID_BYTES, MESSAGE, Batch, Kind, write
+from nodes.setup import NONE
+from nodes.tangle.views import LOGGED, UNKNOWN, WAITING, Views, log_block
+
+
+class Mesh(NamedTuple):
+    starts: np.ndarray
+    neighbours: np.ndarray
+    source: np.ndarray  # per peer and block, the neighbour that delivered it first
+    selfish_from: np.ndarray  # per peer, when it stops passing on honest blocks
+    honest: np.ndarray  # per block
+
+
+class Gossip:
+    """Arrays named `held`, `logged` or `waiting` have a (row, block) pair in each line."""
+
+    def __init__(self, context: Context, selfish_from: np.ndarray) -> None:
+        setup = context.setup
+        self._views = context.views
+        self._mesh = Mesh(
+            starts=setup.neighbour_starts[context.peers.start : context.peers.stop + 1],
+            neighbours=setup.neighbours,
+            source=context.per_block(np.int32),
+            selfish_from=selfish_from,
+            honest=setup.honestly_issued(),
+        )
+        self._repairs = setup.lossy and len(setup.neighbours) > 0
+        self._waiting = [np.empty((0, 2), np.int64)]
+
+    def receive(self, messages: np.ndarray) -> list[Batch]:
+        relayed, requests, waiting = _receive(self._views, self._mesh, messages)
+        if self._repairs and len(waiting):
+            self._waiting.append(waiting)
+        return [Batch(Kind.BLOCK, relayed), Batch(Kind.REQUEST, requests)]
+
+    def publish(self, rows: np.ndarray, blocks: np.ndarray) -> list[Batch]:
+        """Send the peers' own new blocks."""
+        if not len(self._mesh.neighbours):
+            return []
+        return [Batch(Kind.BLOCK, _publish(self._views, self._mesh, rows, blocks))]
+
+    def serve(self, requests: np.ndarray) -> list[Batch]:
+        return [Batch(Kind.BLOCK, _serve(self._views, self._mesh, requests))]
+
+    def repair(self, round: int, now: float, older_than: float) -> list[Batch]:
+        """Make up for lost messages, with one neighbour a round in turn.
+
+        The peer asks again for parents that it lacks, and sends its old tips, whose loss no
+        later block would reveal.
+        """
+        if not self._repairs:
+            return []
+        waiting = np.concatenate(self._waiting)
+        waiting = waiting[self._views.stage[waiting[:, 0], waiting[:, 1]] == WAITING]
+        self._waiting = [waiting]
+        return [
+            Batch(Kind.REQUEST, _ask_again(self._views, self._mesh, waiting, round, now)),
+            Batch(Kind.BLOCK, _resend_tips(self._views, self._mesh, round, now, older_than)),
+        ]
+
+
+@kernel
+def _receive(views: Views, mesh: Mesh, messages: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    held = np.empty((len(messages), 2), np.int64)
+    held = held[: _keep_earliest(views, mesh, messages, held)]
+    requests = np.empty(len(held) * views.blocks.parents.shape[1], MESSAGE)
+    asked = 0
+    for row, block in held:
+        asked = _ask(
+            views, row, block, mesh.source[row, block], views.arrived_at[row, block], requests, asked
+        )
+    relayed = _relay(views, mesh, _log_complete(views, held))
+    return relayed, requests[:asked], held
+
+
+@inner
+def _keep_earliest(views: Views, mesh: Mesh, messages: np.ndarray, held: np.ndarray) -> int:
+    """Note each new block's first copy: the earliest, and of those the one from the lowest sender."""
+    count = 0
+    for message in messages:
+        row, block = message.receiver - views.first_peer, message.subject
+        stage = views.stage[row, block]
+        if stage == UNKNOWN:
+            views.stage[row, block] = WAITING
+            held[count, 0], held[count, 1] = row, block
+            count += 1
+        elif stage != WAITING or (views.arrived_at[row, block], mesh.source[row, block]) <= (
+            message.time,
+            message.sender,
+        ):
+            continue
+        views.arrived_at[row, block] = message.time
+        mesh.source[row, block] = message.sender
+    return count
+
+
+@inner
+def _ask(views: Views, row: int, block: int, whom: int, time: float, requests: np.ndarray, count: int) -> int:
+    """Request the parents that have not arrived by `time`."""
+    for parent in views.blocks.parents[block]:
+        if parent != NONE and (views.stage[row, parent] == UNKNOWN or views.arrived_at[row, parent] > time):
+            write(requests[count], time, views.first_peer + row, whom, parent, HEADER_BYTES + ID_BYTES)
+            count += 1
+    return count
+
+
+@kernel
+def _log_complete(views: Views, held: np.ndarray) -> np.ndarray:
+    """Log every block whose past is now complete, with those that were waiting for it."""
+    logged = np.empty((len(held) + 1, 2), np.int64)
+    count = 0
+    for row, block in held:
+        count = _log_if_complete(views, row, block, logged, count)
+    done = 0
+    while done < count:
+        row, edge = logged[done, 0], views.blocks.first_edge[logged[done, 1]]
+        done += 1
+        while edge != NONE:
+            if count == len(logged):
+                logged = np.concatenate((logged, logged))
+            count = _log_if_complete(views, row, views.blocks.approver[edge], logged, count)
+            edge = views.blocks.next_edge[edge]
+    return logged[:count]
+
+
+@inner
+def _log_if_complete(views: Views, row: int, block: int, logged: np.ndarray, count: int) -> int:
+    if views.stage[row, block] != WAITING:
+        return count
+    for parent in views.blocks.parents[block]:
+        if parent != NONE and views.stage[row, parent] < LOGGED:
+            return count
+    log_block(views, row, block, views.arrived_at[row, block])
+    logged[count, 0], logged[count, 1] = row, block
+    return count + 1
+
+
+@kernel
+def _publish(views: Views, mesh: Mesh, rows: np.ndarray, blocks: np.ndarray) -> np.ndarray:
+    logged = np.empty((len(rows), 2), np.int64)
+    for index, row in enumerate(rows):
+        logged[index, 0], logged[index, 1] = row, blocks[index]
+        mesh.source[row, blocks[index]] = NONE
+    return _relay(views, mesh, logged)
+
+
+@kernel
+def _relay(views: Views, mesh: Mesh, logged: np.ndarray) -> np.ndarray:
+    room = 0
+    for row, _ in logged:
+        room += mesh.starts[row + 1] - mesh.starts[row]
+    messages = np.empty(room, MESSAGE)
+    return messages[: _send_to_neighbours(views, mesh, logged, messages)]
+
+
+@inner
+def _send_to_neighbours(views: Views, mesh: Mesh, logged: np.ndarray, messages: np.ndarray) -> int:
+    count = 0
+    for row, block in logged:
+        for neighbour in mesh.neighbours[mesh.starts[row] : mesh.starts[row + 1]]:
+            if neighbour != mesh.source[row, block]:
+                count = _send(
+                    views, mesh, row, block, neighbour, views.arrived_at[row, block], messages, count
+                )
+    return count
+
+
+@inner
+def _send(
+    views: Views, mesh: Mesh, row: int, block: int, to: int, time: float, messages: np.ndarray, count: int
+) -> int:
+    if time >= mesh.selfish_from[row] and mesh.honest[block]:
+        return count
+    size = HEADER_BYTES
+    for parent in views.blocks.parents[block]:
+        size += ID_BYTES * (parent != NONE)
+    write(messages[count], time, views.first_peer + row, to, block, size)
+    return count + 1
+
+
+@kernel
+def _serve(views: Views, mesh: Mesh, requests: np.ndarray) -> np.ndarray:
+    replies = np.empty(len(requests), MESSAGE)
+    count = 0
+    for request in requests:
+        row, block = request.receiver - views.first_peer, request.subject
+        if views.stage[row, block] >= LOGGED and views.arrived_at[row, block] <= request.time:
+            count = _send(views, mesh, row, block, request.sender, request.time, replies, count)
+    return replies[:count]
+
+
+@inner
+def _partner(mesh: Mesh, row: int, round: int) -> int:
+    return mesh.neighbours[mesh.starts[row] + round % (mesh.starts[row + 1] - mesh.starts[row])]
+
+
+@kernel
+def _ask_again(views: Views, mesh: Mesh, waiting: np.ndarray, round: int, now: float) -> np.ndarray:
+    requests = np.empty(len(waiting) * views.blocks.parents.shape[1], MESSAGE)
+    count = 0
+    for row, block in waiting:
+        count = _ask(views, row, block, _partner(mesh, row, round), now, requests, count)
+    return requests[:count]
+
+
+@kernel
+def _resend_tips(views: Views, mesh: Mesh, round: int, now: float, older_than: float) -> np.ndarray:
+    messages = np.empty(views.tip_count.sum(), MESSAGE)
+    count = 0
+    for row, tips in enumerate(views.tip_count):
+        for tip in views.tips[row, :tips]:
+            if 0 < views.arrived_at[row, tip] < older_than:
+                count = _send(views, mesh, row, tip, _partner(mesh, row, round), now, messages, count)
+    return messages[:count]

@@ -1,0 +1,45 @@
+"""What peers send each other. Messages of one kind travel together, as a batch."""
+
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nodes.compiled import inner
+
+MESSAGE = np.dtype(
+    [
+        ("time", np.float64),  # when it leaves; once a link has carried it, when it arrives
+        ("sender", np.int32),
+        ("receiver", np.int32),
+        ("subject", np.int32),  # a block, or a place in the asker's quorum
+        ("size", np.int32),  # bytes that it would take on a wire
+        ("row", np.int32),  # where an answer's votes are in the batch's sheet
+    ]
+)
+
+HEADER_BYTES = 24
+ID_BYTES = 32
+
+
+class Kind(IntEnum):
+    BLOCK = 0
+    REQUEST = 1
+    QUERY = 2
+    ANSWER = 3
+
+
+class Batch(NamedTuple):
+    kind: Kind
+    messages: np.ndarray
+    content: Any = None  # what the messages refer to, held once: Bodies, a Question or a Sheet
+
+
+@inner
+def write(message: Any, time: float, sender: int, receiver: int, subject: int, size: int) -> None:
+    message.time = time
+    message.sender = sender
+    message.receiver = receiver
+    message.subject = subject
+    message.size = size
+    message.row = 0

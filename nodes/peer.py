@@ -1,0 +1,137 @@
+"""A group of peers: time and messages go in, messages and a record come out.
+
+The caller opens a round, steps through it and closes it. A step may be as long as the shortest delay
+between peers, so nothing sent during a step arrives in it. How the time is cut into steps, and the
+peers into groups, changes no outcome.
+"""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+
+import numpy as np
+
+from nodes.algorithm import Context
+from nodes.attacks.attack import DagAttack
+from nodes.attacks.liars import Liars, Snapshot
+from nodes.gossip import Gossip
+from nodes.issuer import Issuer
+from nodes.messages import Batch, Kind
+from nodes.opinions import SEEN, new_opinions
+from nodes.record import Record, Standing
+from nodes.setup import NONE, Setup
+from nodes.tangle.blocks import Bodies, bodies_of, new_blocks, store_bodies
+from nodes.tangle.views import catch_up_all, new_views
+from nodes.voting.exchange import Sheet
+from nodes.voting.voter import Voter
+
+Meter = Callable[[str], AbstractContextManager[None]]
+
+
+class Group:
+    """`now` is the earliest that anything can still happen. Only the wall clock is ever late."""
+
+    def __init__(self, setup: Setup, peers: range, leanings: np.ndarray, meter: Meter) -> None:
+        self._setup, self._peers, self._meter = setup, peers, meter
+        opinions = new_opinions(leanings, setup.schedule.rival)
+        self._views = new_views(peers.start, new_blocks(setup.blocks, setup.max_parents), opinions)
+        if setup.preloaded:
+            opinions.status[:, 1:] = SEEN
+            self._views.newest[:] = setup.blocks - 1
+        context = Context(setup, peers, self._views)
+        attacks = [role.build(context, role) for role in setup.roles]
+        selfish_from = np.full(setup.peers, np.inf)
+        for attack in attacks:
+            if isinstance(attack, DagAttack) and not attack.relays_honest_blocks:
+                selfish_from[attack.role.peers] = attack.role.start
+        self._protocol = setup.protocol(context)
+        self._gossip = Gossip(context, selfish_from[peers.start : peers.stop])
+        self._issuer = Issuer(setup.selector(context), attacks, context)
+        self._voter = Voter(self._protocol, context)
+        self._liars = Liars(attacks, self._protocol, context)
+        self._honest = setup.role_of_peers()[peers.start : peers.stop] == NONE
+        self._standings: list[Standing] = []
+        self._rounds = 0
+        self.finished = False  # whether its honest peers had decided everything when the last round closed
+
+    @property
+    def next_issue(self) -> float:
+        return self._issuer.next_time
+
+    def open_round(self, round: int, now: float) -> tuple[list[Batch], Snapshot | None]:
+        """Messages to send, and a snapshot that every group must `spy` before its next step."""
+        with self._meter("voting"):
+            sent = self._voter.open_round(round, now, self._liars.identities(round))
+        sent += self._gossip.repair(round, now, older_than=now - self._setup.round_time)
+        return sent, self._liars.take_snapshot(round, self._voter.undecided)
+
+    def spy(self, snapshot: Snapshot) -> None:
+        self._liars.spy(snapshot)
+
+    def step(self, inbox: list[Batch], until: float, now: float) -> list[Batch]:
+        """Receive, issue, gossip and vote, up to but not including `until`."""
+        sent: list[Batch] = []
+        if blocks := [batch.messages for batch in inbox if batch.kind == Kind.BLOCK]:
+            sent += self._gossip.receive(blocks[0] if len(blocks) == 1 else _joined(blocks))
+        if self._issuer.next_time < until:
+            with self._meter("selecting"):
+                issued = self._issuer.issue(until, now)
+            sent += self._gossip.publish(*issued)
+        for kind, messages, content in inbox:
+            if kind == Kind.REQUEST:
+                sent += self._gossip.serve(messages)
+            elif kind == Kind.QUERY:
+                catch_up_all(self._views, until)
+                lies, messages = self._liars.intercept(messages, content)
+                with self._meter("voting"):
+                    sent += [*lies, self._voter.answer(messages, content)]
+            elif kind == Kind.ANSWER:
+                with self._meter("voting"):
+                    self._voter.hear(messages, content)
+        return sent
+
+    def close_round(self, end: float, now: float) -> None:
+        catch_up_all(self._views, end)
+        with self._meter("voting"):
+            reward = self._voter.close_round(max(end, now))
+        opinions, honest = self._views.opinions, self._honest
+        standing = Standing(opinions.confirmed @ honest, opinions.rejected @ honest, reward @ honest, 0)
+        self._standings.append(standing)
+        self._rounds += not self.finished
+        self.finished = standing.confirmed + standing.rejected == honest.sum() * (self._setup.blocks - 1)
+
+    def pack(self, batch: Batch) -> Batch:
+        """The batch with all that another group needs to read it, and no more."""
+        if batch.kind == Kind.BLOCK:
+            ids = np.flatnonzero(
+                np.bincount(batch.messages["subject"] - (low := batch.messages["subject"].min()))
+            )
+            return batch._replace(content=bodies_of(self._views.blocks, ids + low))
+        if batch.kind == Kind.ANSWER:
+            used = np.bincount(batch.messages["row"], minlength=len(batch.content.votes)) > 0
+            batch.messages["row"] = (np.cumsum(used) - 1)[batch.messages["row"]]
+            return batch._replace(content=Sheet(*batch.content[:2], batch.content.votes[used]))
+        return batch
+
+    def unpack(self, batch: Batch) -> None:
+        if isinstance(batch.content, Bodies):
+            store_bodies(self._views.blocks, batch.content)
+
+    def record(self) -> Record:
+        opinions, issuer = self._views.opinions, self._setup.schedule.issuer
+        own = np.flatnonzero((issuer >= self._peers.start) & (issuer < self._peers.stop))
+        return Record(
+            issued=bodies_of(self._views.blocks, own),
+            status=opinions.status,
+            liked=opinions.liked,
+            decided_at=opinions.decided_at,
+            weights=self._protocol.weights,
+            standings=np.array(self._standings, np.int64),
+            rounds=self._rounds,
+            voted=self._protocol.votes,
+            rewarded=self._protocol.rewards,
+        )
+
+
+def _joined(arrays: list[np.ndarray]) -> np.ndarray:
+    """NumPy joins records field by field, which is slow, so join their bytes."""
+    return np.concatenate([array.view(np.uint8) for array in arrays]).view(arrays[0].dtype)

@@ -1,0 +1,30 @@
+"""What peers have recorded by the end of a run. Every result is computed from this."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nodes.tangle.blocks import Bodies
+
+
+class Standing(NamedTuple):
+    """Sums over a group's honest peers at the end of a round."""
+
+    confirmed: int
+    rejected: int
+    reward: int
+    reversals: int
+
+
+class Record(NamedTuple):
+    """Arrays have a row per peer and a column per block."""
+
+    issued: Bodies
+    status: np.ndarray
+    liked: np.ndarray
+    decided_at: np.ndarray
+    weights: np.ndarray | None
+    standings: np.ndarray  # a Standing per round
+    rounds: int  # until its honest peers had finished, or all of them
+    voted: bool  # false where there is no vote, and decisions can be undone
+    rewarded: bool

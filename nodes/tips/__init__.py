@@ -1,0 +1,6 @@
+"""Tip selectors, one to a file, and the POMCP planner."""
+
+SELECTORS = {
+    "pomdp": "nodes.tips.pomdp:Pomdp",
+    "uniform": "nodes.tips.uniform:Uniform",
+}

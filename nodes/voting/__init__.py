@@ -1,0 +1,5 @@
+"""Voting protocols, one to a file, and the voter that runs them."""
+
+PROTOCOLS = {
+    "allc": "nodes.voting.allc:Allc",
+}
