@@ -1,0 +1,21 @@
+"""Runs peers and measures them. `run` is the way in."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from orchestrator.errors import InputError, RunError
+
+if TYPE_CHECKING:
+    from orchestrator.engine.coordinator import run
+    from orchestrator.results.tables import Results
+
+__all__ = ["InputError", "Results", "RunError", "run"]
+
+_HOMES = {"run": "engine.coordinator", "Results": "results.tables"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `tanglebed --help` does not wait for Numba."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""Runs a plan: links, clocks, hosts and Ray."""

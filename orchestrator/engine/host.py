@@ -1,0 +1,126 @@
+"""One group of peers with its links and its mail. Both clocks drive the same host."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from nodes.attacks.liars import Snapshot
+from nodes.messages import Batch
+from nodes.peer import Group
+from orchestrator.engine.links import Links, sort_by_host, transmit
+from orchestrator.engine.mailbox import Mailbox, Parcel
+from orchestrator.engine.meter import Meter
+from orchestrator.results.evidence import Testimony
+from orchestrator.scenario.plan import Plan
+from orchestrator.scenario.workload import leanings
+
+
+@dataclass
+class Mail:
+    """What one host sends another in one step."""
+
+    parcels: list[Parcel] = field(default_factory=list)
+    snapshot: Snapshot | None = None
+
+    @property
+    def earliest(self) -> float:
+        return min((parcel.earliest for parcel in self.parcels), default=np.inf)
+
+
+class Status(NamedTuple):
+    next_time: float  # of anything that the host has to do
+    rounds: int  # closed so far
+    finished: bool
+
+
+def place(peers: int, hosts: int) -> list[range]:
+    return [range(peers * index // hosts, peers * (index + 1) // hosts) for index in range(hosts)]
+
+
+class Host:
+    def __init__(self, plan: Plan, groups: list[range], index: int) -> None:
+        self._meter = Meter()
+        setup, self._peers, self._index = plan.setup, groups[index], index
+        self._round_time = setup.round_time
+        self._links = Links.of(plan.scenario)
+        self._hosts = len(groups)
+        self._host_of = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+        self._spies = {int(host) for role in setup.roles for host in self._host_of[role.peers]}
+        self._group = Group(setup, self._peers, leanings(setup, self._peers), self._meter)
+        self._mailbox = Mailbox()
+        self._traffic = np.zeros((len(self._peers), 2), np.int64)
+        self._rounds, self._in_round = 0, False
+        self._max_lag: float | None = None
+
+    @property
+    def round_end(self) -> float:
+        return (self._rounds + 1) * self._round_time
+
+    @property
+    def status(self) -> Status:
+        if self._in_round:
+            next_time = min(self._mailbox.earliest, self._group.next_issue, self.round_end)
+        else:
+            next_time = self._rounds * self._round_time
+        return Status(next_time, self._rounds, self._group.finished)
+
+    def accept(self, mail: Mail) -> None:
+        if mail.snapshot:
+            self._group.spy(mail.snapshot)
+        for parcel in mail.parcels:
+            self._group.unpack(parcel.batch)
+            self._mailbox.put(parcel)
+
+    def advance(self, until: float, now: float = 0.0) -> dict[int, Mail]:
+        """Do all that is due before `until`, at most `round_end`, and return the mail for other hosts.
+
+        Under the wall clock, `now` is the real time, and is when all of it counts as happening.
+        """
+        outbox: dict[int, Mail] = defaultdict(Mail)
+        if now:
+            self._max_lag = max(self._max_lag or 0.0, now - self.status.next_time)
+        sent = [] if self._in_round else self._open_round(now, outbox)
+        inbox = self._mailbox.take(until)
+        for batch in inbox if now else []:
+            batch.messages["time"] = now
+        for batch in sent + self._group.step(inbox, until, now):
+            self._send(batch, outbox)
+        if until >= self.round_end:
+            self._group.close_round(self.round_end, now)
+            self._rounds, self._in_round = self._rounds + 1, False
+        return outbox
+
+    def testify(self) -> Testimony:
+        return Testimony(
+            self._group.record(), self._traffic, self._meter.usage(len(self._peers), self._max_lag)
+        )
+
+    def _open_round(self, now: float, outbox: dict[int, Mail]) -> list[Batch]:
+        self._in_round = True
+        sent, snapshot = self._group.open_round(self._rounds + 1, max(self._rounds * self._round_time, now))
+        if snapshot:
+            self._group.spy(snapshot)
+            for host in self._spies - {self._index}:
+                outbox[host].snapshot = snapshot
+        return sent
+
+    def _send(self, batch: Batch, outbox: dict[int, Mail]) -> None:
+        kind, messages, content = batch
+        if not len(messages):
+            return
+        messages, earliest, latest = transmit(
+            self._links, int(kind), messages, self._peers.start, self._traffic
+        )
+        if self._hosts == 1:
+            if len(messages):
+                self._mailbox.put(Parcel(earliest, latest, Batch(kind, messages, content)))
+            return
+        messages, starts = sort_by_host(messages, self._host_of, self._hosts)
+        for host in np.flatnonzero(starts[1:] > starts[:-1]).tolist():
+            part = Batch(kind, messages[starts[host] : starts[host + 1]], content)
+            if host == self._index:
+                self._mailbox.put(Parcel.of(part))
+            else:
+                outbox[host].parcels.append(Parcel.of(self._group.pack(part)))

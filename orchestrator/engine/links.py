@@ -1,0 +1,79 @@
+"""The network between peers: every message gets its own draw of delay and loss."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nodes.compiled import inner, kernel
+from nodes.draws import fold, key_for, unit
+from orchestrator.scenario.loading import Scenario
+
+
+class Links(NamedTuple):
+    key: int
+    latency: np.ndarray  # from each peer to each, or one number for all
+    jitter: float
+    loss: float
+
+    @classmethod
+    def of(cls, scenario: Scenario) -> "Links":
+        settings = scenario.settings
+        return cls(
+            key_for(settings.seed, "links"), scenario.latency, settings.network.jitter, settings.network.loss
+        )
+
+    @property
+    def shortest_delay(self) -> float:
+        return float(self.latency[self.latency > 0].min(initial=np.inf))
+
+
+@kernel
+def transmit(
+    links: Links, kind: int, messages: np.ndarray, first_peer: int, traffic: np.ndarray
+) -> tuple[np.ndarray, float, float]:
+    """Turn times of leaving into times of arrival, in place, and count each sender's messages and bytes.
+
+    Returns the messages that are not lost, with their earliest and latest arrival.
+    """
+    kept, earliest, latest = 0, np.inf, -np.inf
+    random = links.jitter > 0 or links.loss > 0
+    for index in range(len(messages)):
+        message = messages[index]
+        traffic[message.sender - first_peer, 0] += 1
+        traffic[message.sender - first_peer, 1] += message.size
+        delay = (
+            links.latency[0, 0]
+            if len(links.latency) == 1
+            else links.latency[message.sender, message.receiver]
+        )
+        if random:
+            key = _key(links.key, kind, message.time, message.sender, message.receiver, message.subject)
+            if unit(key) < links.loss:
+                continue
+            delay += links.jitter * unit(fold(key, 0))
+        message.time += delay
+        earliest, latest = min(earliest, message.time), max(latest, message.time)
+        if kept < index:
+            messages[kept] = message
+        kept += 1
+    return messages[:kept], earliest, latest
+
+
+@inner
+def _key(key: int, kind: int, time: float, sender: int, receiver: int, subject: int) -> int:
+    key = fold(key, np.float64(time).view(np.int64))
+    return fold(fold(key, np.int64(sender) << 32 | receiver), np.int64(subject) << 8 | kind)
+
+
+@kernel
+def sort_by_host(messages: np.ndarray, host_of: np.ndarray, hosts: int) -> tuple[np.ndarray, np.ndarray]:
+    """The messages in order of their receiver's host, and where each host's begin."""
+    starts = np.zeros(hosts + 1, np.int64)
+    for message in messages:
+        starts[host_of[message.receiver] + 1] += 1
+    starts = np.cumsum(starts)
+    places, ordered = starts.copy(), np.empty_like(messages)
+    for message in messages:
+        ordered[places[host_of[message.receiver]]] = message
+        places[host_of[message.receiver]] += 1
+    return ordered, starts

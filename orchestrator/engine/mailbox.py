@@ -1,0 +1,71 @@
+"""Messages on their way to one host's peers."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nodes.compiled import kernel
+from nodes.messages import Batch
+
+
+class Parcel(NamedTuple):
+    earliest: float
+    latest: float
+    batch: Batch
+
+    @classmethod
+    def of(cls, batch: Batch) -> "Parcel":
+        return cls(*_time_range(batch.messages), batch)
+
+
+class Mailbox:
+    def __init__(self) -> None:
+        self._parcels: list[Parcel] = []
+        self.earliest = np.inf
+
+    def put(self, parcel: Parcel) -> None:
+        self._parcels.append(parcel)
+        self.earliest = min(self.earliest, parcel.earliest)
+
+    def take(self, until: float) -> list[Batch]:
+        """Everything that arrives before `until`."""
+        if self.earliest >= until:
+            return []
+        due = []
+        parcels, self._parcels, self.earliest = self._parcels, [], np.inf
+        for parcel in parcels:
+            kind, messages, content = parcel.batch
+            if parcel.latest < until:
+                due.append(parcel.batch)
+            elif parcel.earliest >= until:
+                self.put(parcel)
+            else:
+                count, earliest = _partition(messages, until)
+                due.append(Batch(kind, messages[:count], content))
+                self.put(Parcel(earliest, parcel.latest, Batch(kind, messages[count:], content)))
+        return due
+
+
+@kernel
+def _time_range(messages: np.ndarray) -> tuple[float, float]:
+    earliest, latest = np.inf, -np.inf
+    for message in messages:
+        earliest, latest = min(earliest, message.time), max(latest, message.time)
+    return earliest, latest
+
+
+@kernel
+def _partition(messages: np.ndarray, until: float) -> tuple[int, float]:
+    """Move what is due to the front. Returns how much that is, and the earliest time of the rest."""
+    later = np.empty_like(messages)
+    due, waiting, earliest = 0, 0, np.inf
+    for index in range(len(messages)):
+        # Each message is written to both sides and counted on one, which spares a branch.
+        later[waiting] = messages[index]
+        messages[due] = later[waiting]
+        is_due = later[waiting].time < until
+        due, waiting = due + is_due, waiting + (not is_due)
+    for index in range(waiting):
+        messages[due + index] = later[index]
+        earliest = min(earliest, later[index].time)
+    return due, earliest

@@ -1,0 +1,43 @@
+"""Writing result files so that each is whole or absent."""
+
+import itertools
+import json
+import os
+import re
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+_DECIMALS = 9
+
+
+def default_folder(name: str) -> Path:
+    stem = f"{re.sub(r'[^A-Za-z0-9_-]+', '-', name).strip('-')[:60] or 'run'}-{datetime.now():%Y%m%d-%H%M%S}"
+    for attempt in itertools.count(1):
+        folder = Path("results", stem if attempt == 1 else f"{stem}-{attempt}")
+        if not folder.exists():
+            break
+    return folder
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".{path.name}.part")
+    with draft.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+def write_json(path: Path, content: dict[str, Any]) -> None:
+    write_whole(path, json.dumps(content, indent=2).encode() + b"\n")
+
+
+def write_csv(path: Path, table: pl.DataFrame) -> None:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    safe = table.with_columns(
+        pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'$1"), pl.col(pl.Float64).round(_DECIMALS)
+    )
+    write_whole(path, safe.write_csv().encode())

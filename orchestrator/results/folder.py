@@ -1,0 +1,80 @@
+"""A run's folder. It is claimed at the start, and holds a summary only once all else is there."""
+
+import contextlib
+import hashlib
+import platform
+import time
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from orchestrator.errors import InputError, RunError
+from orchestrator.results.files import write_csv, write_json, write_whole
+from orchestrator.results.tables import TABLES, Results
+from orchestrator.scenario.plan import Plan
+
+FORMAT = 1
+
+
+def versions() -> dict[str, str]:
+    packages = ("tanglebed", "numpy", "numba", "networkx", "polars", "ray")
+    return {"python": platform.python_version()} | {package: version(package) for package in packages}
+
+
+def hashes(files: dict[str, bytes]) -> dict[str, str]:
+    return {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+
+
+class RunFolder:
+    def __init__(self, path: Path, plan: Plan) -> None:
+        self.path, self._plan = path, plan
+        self._began = time.monotonic()
+        self._about: dict[str, Any] = {
+            "format": FORMAT,
+            "status": "running",
+            "started": datetime.now(UTC).isoformat(timespec="seconds"),
+            "versions": versions(),
+            "sha256": hashes(plan.scenario.files),
+        }
+
+    def __enter__(self) -> None:
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            if any(self.path.iterdir()):
+                raise FileExistsError
+            (self.path / "run.json").touch(exist_ok=False)  # Of two runs that get this far, one fails here.
+            self._report()
+            write_whole(self.path / "scenario.toml", tomli_w.dumps(self._plan.resolved()).encode())
+            for name, content in self._plan.scenario.files.items():
+                write_whole(self.path / name, content)
+        except FileExistsError:
+            raise InputError(
+                f"{self.path} is in use, and is never overwritten. Name a new or empty folder"
+            ) from None
+        except OSError as error:
+            raise InputError(f"cannot write to {self.path}: {error.strerror}") from None
+
+    def finish(self, results: Results) -> None:
+        try:
+            for table in TABLES:
+                write_csv(self.path / f"{table}.csv", getattr(results, table))
+            self._report(status="finished", actor_cpu_s=round(float(results.resources["cpu_s"].sum()), 3))
+        except OSError as error:
+            raise RunError(f"cannot write the results to {self.path}: {error.strerror}") from None
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error is not None:
+            with contextlib.suppress(OSError):
+                (self.path / "summary.csv").unlink(missing_ok=True)
+                if isinstance(error, Exception):
+                    self._report(status="failed", error=str(error))
+                else:
+                    self._report(status="interrupted")
+
+    def _report(self, **news: Any) -> None:
+        write_json(
+            self.path / "run.json", self._about | news | {"wall_s": round(time.monotonic() - self._began, 3)}
+        )

@@ -1,0 +1,54 @@
+"""A run's outcome in words."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from orchestrator.results.tables import Results
+
+_FAULTS = {
+    "forks": "double spends confirmed on both sides",
+    "split_verdicts": "transactions that one peer confirmed and another rejected",
+    "invalid_confirmed": "invalid transactions confirmed",
+}
+
+
+def describe(results: Results, round_time: float) -> str:
+    metrics: Mapping[str, Any] = results.metrics
+    lines = [f"Verdict: {metrics['verdict']}. {_reason(metrics)}"]
+    figures = {
+        "Confirmed": _percent(metrics["confirmed_rate"]),
+        "agreement": _percent(metrics["agreement"]),
+        "median confirmation": metrics["confirm_p50_s"] and f"{metrics['confirm_p50_s']:.1f} s",
+        "orphans": _percent(metrics["orphan_rate"]),
+    }
+    lines.append(", ".join(f"{name} {value}" for name, value in figures.items() if value).capitalize())
+    lag: Any = results.resources["max_lag_s"].max()
+    if lag and lag > round_time / 4:
+        lines.append(
+            f"A host fell {lag:.2f} s behind the wall clock, so votes may have come late. See resources.csv."
+        )
+    return "\n".join(filter(None, lines))
+
+
+def _reason(metrics: Mapping[str, Any]) -> str:
+    if metrics["verdict"] == "forked":
+        return (
+            "Safety broke: "
+            + "; ".join(f"{metrics[key]:,} {words}" for key, words in _FAULTS.items() if metrics[key])
+            + "."
+        )
+    if metrics["verdict"] == "pass":
+        scope = "every valid transaction" + ("" if metrics["rounds"] else " of the first half")
+        return f"The honest peers confirmed {scope}, and none contradicted another."
+    lacking = []
+    if metrics["confirmed_rate"] not in (None, 1):
+        lacking.append("some valid transactions are unconfirmed")
+    if metrics["unsettled_conflicts"]:
+        lacking.append(f"{metrics['unsettled_conflicts']:,} conflicts are unsettled")
+    return f"No honest peer contradicted another, but {' and '.join(lacking)}."
+
+
+def _percent(share: float | None) -> str | None:
+    """Rounded down, so that 100% means all."""
+    return None if share is None else f"{math.floor(share * 1e4 + 1e-9) / 100:g}%"

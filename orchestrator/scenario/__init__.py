@@ -1,0 +1,1 @@
+"""Scenarios: their schema, their files, and the plan of a run that follows from one."""

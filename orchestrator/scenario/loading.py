@@ -1,0 +1,149 @@
+"""From a file and overrides to a scenario that is known to be right."""
+
+import copy
+import functools
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from orchestrator.errors import InputError, choices
+from orchestrator.scenario import catalogue, rules, topology
+from orchestrator.scenario.algorithms import Choice, Family
+from orchestrator.scenario.inputs import Inputs, anchor, latency_matrix, sections
+from orchestrator.scenario.keys import KeyFault, assign, validated
+from orchestrator.scenario.schema import TOPOLOGIES, Settings
+
+Source = str | Path | Mapping[str, Any] | None
+
+
+@dataclass(frozen=True)
+class Scenario:
+    settings: Settings  # with every file under its name in `files`, and every used algorithm's table in full
+    files: dict[str, bytes]
+    protocol: Choice
+    selector: Choice
+    attacks: tuple[Choice, ...]
+    latency: np.ndarray  # from each peer to each, or one number for all
+    topology: topology.Topology | None  # None where it is generated from the seed
+    round_time: float
+    idle: dict[str, str]  # keys that are set to no effect, and why
+
+    @property
+    def algorithms(self) -> tuple[Choice, ...]:
+        return self.protocol, self.selector, *self.attacks
+
+    def reseeded(self, seed: int) -> "Scenario":
+        return replace(self, settings=self.settings.model_copy(update={"seed": seed}))
+
+
+class Template:
+    """A scenario's text, from which variants are made."""
+
+    def __init__(self, source: Source) -> None:
+        if isinstance(source, Mapping):
+            self.label, self._data = "scenario", copy.deepcopy(dict(source))
+            return
+        path = catalogue.find(catalogue.DEFAULT if source is None else source)
+        self.label = str(path) if path.parent.name != "bundled" else path.name
+        try:
+            self._data = {"name": path.stem} | tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        except UnicodeDecodeError:
+            raise InputError(f"{self.label}: it is not UTF-8 text. Save it as UTF-8") from None
+        except (OSError, tomllib.TOMLDecodeError) as error:
+            raise InputError(f"{self.label}: {error}") from None
+        anchor(self._data, path.parent)
+
+    def variant(self, overrides: Mapping[str, Any], also_named: Iterable[Any] = ()) -> Scenario:
+        """`also_named` lists plug-ins whose tables may stand unused here."""
+        data = copy.deepcopy(self._data)
+        named = [*also_named, *(table.get(family.key) for _, family, table in sections(data))]
+        try:
+            for key, value in overrides.items():
+                assign(data, key, value.item() if isinstance(value, np.generic) else copy.deepcopy(value))
+            anchor(data, Path())
+            return _resolve(data, {spec.rpartition(":")[2] for spec in named if ":" in str(spec)})
+        except KeyFault as fault:
+            raise self.error(fault.key, fault.complaint, overrides) from None
+
+    def error(self, key: str, complaint: str, overrides: Mapping[str, Any]) -> InputError:
+        given = any(f"{key}.".startswith(f"{name}.") or name.startswith(f"{key}.") for name in overrides)
+        return InputError(f"{self.label}: {key}{' (overridden)' if given else ''}: {complaint}")
+
+    def refuse_idle(self, idle: Mapping[str, str], overrides: Mapping[str, Any]) -> None:
+        for key, reason in idle.items():
+            raise self.error(
+                key, f"it would have no effect, because {reason}. Allowed: its default", overrides
+            )
+
+
+def load(source: Source = None, overrides: Mapping[str, Any] | None = None) -> Scenario:
+    template = Template(source)
+    scenario = template.variant(overrides or {})
+    template.refuse_idle(scenario.idle, overrides or {})
+    return scenario
+
+
+def _resolve(data: dict[str, Any], spare_tables: set[str]) -> Scenario:
+    settings = validated(Settings, data)
+    resolved, inputs = settings.model_dump(exclude_none=True), Inputs()
+    protocol, selector, *attacks = (_choose(*section, inputs, spare_tables) for section in sections(resolved))
+    rules.check_together(settings, protocol.kind)
+    network, links = settings.network, resolved["network"]
+    latency, graph = np.zeros((1, 1)), None
+    if isinstance(network.latency, str):
+        parse = functools.partial(latency_matrix, peers=network.peers)
+        links["latency"], latency = inputs.read(
+            "network.latency", network.latency, "Allowed: seconds above 0, or a CSV file", parse
+        )
+        np.fill_diagonal(latency, 0)
+    elif network.peers > 1:
+        latency += network.latency
+    if network.topology not in TOPOLOGIES:
+        allowed = f"{choices(Path(network.topology).name, TOPOLOGIES)}, or an edge-list or GraphML file"
+        read = functools.partial(topology.read, network.topology, peers=network.peers)
+        links["topology"], graph = inputs.read("network.topology", network.topology, allowed, read)
+    return Scenario(
+        settings=validated(Settings, resolved),
+        files=inputs.files,
+        protocol=protocol,
+        selector=selector,
+        attacks=tuple(attacks),
+        latency=latency,
+        topology=graph,
+        round_time=_round_time(settings, trip=float((latency + latency.T).max()) + 2 * network.jitter),
+        idle=rules.idle_keys(settings, protocol.kind, [attack.kind for attack in attacks]),
+    )
+
+
+def _choose(
+    key: str, family: Family, table: dict[str, Any], inputs: Inputs, spare_tables: set[str]
+) -> Choice:
+    """Check every algorithm's table in a section, and leave there the chosen one's alone, in full."""
+    table[family.key], choice = inputs.algorithm(f"{key}.{family.key}", family, table[family.key])
+    own = table[family.key] if table[family.key] in family.built_in else choice.name
+    fields = family.section.model_fields
+    for name in [name for name in table if name not in fields and name != own]:
+        unused = table.pop(name)
+        if name in family.built_in:
+            validated(inputs.algorithm(key, family, name)[1].kind.Params, unused, f"{key}.{name}")
+        elif name not in spare_tables:
+            tables = dict.fromkeys([*family.built_in, own])
+            raise KeyFault(
+                f"{key}.{name}", f"unknown key; {choices(name, fields)}, or a table: {', '.join(tables)}"
+            )
+    settings = validated(choice.kind.Params, table.pop(own, {}), f"{key}.{own}").model_dump(exclude_none=True)
+    if settings:
+        table[own] = settings
+    return replace(choice, settings=settings)
+
+
+def _round_time(settings: Settings, trip: float) -> float:
+    given = settings.voting.round_time
+    if given is not None and given <= trip * (1 + 1e-9):
+        complaint = f"{given} leaves no time for answers. Allowed: above the longest round trip, {trip:g} s"
+        raise KeyFault("voting.round_time", complaint)
+    return given or max(1.0, 2 * trip)
