@@ -21,7 +21,6 @@ from nodes.record import Record, Standing
 from nodes.setup import NONE, Setup
 from nodes.tangle.blocks import Bodies, bodies_of, new_blocks, store_bodies
 from nodes.tangle.views import catch_up_all, new_views
-from nodes.voting.exchange import Sheet
 from nodes.voting.voter import Voter
 
 Meter = Callable[[str], AbstractContextManager[None]]
@@ -109,7 +108,7 @@ class Group:
         if batch.kind == Kind.ANSWER:
             used = np.bincount(batch.messages["row"], minlength=len(batch.content.votes)) > 0
             batch.messages["row"] = (np.cumsum(used) - 1)[batch.messages["row"]]
-            return batch._replace(content=Sheet(*batch.content[:2], batch.content.votes[used]))
+            return batch._replace(content=batch.content._replace(votes=batch.content.votes[used]))
         return batch
 
     def unpack(self, batch: Batch) -> None:

@@ -1,6 +1,6 @@
 """What peers have recorded by the end of a run. Every result is computed from this."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,12 +8,12 @@ from nodes.tangle.blocks import Bodies
 
 
 class Standing(NamedTuple):
-    """Sums over a group's honest peers at the end of a round."""
+    """Sums over honest peers: numbers for one round, or arrays for all rounds."""
 
-    confirmed: int
-    rejected: int
-    reward: int
-    reversals: int
+    confirmed: Any
+    rejected: Any
+    reward: Any
+    reversals: Any
 
 
 class Record(NamedTuple):

@@ -38,8 +38,12 @@ class Median(VoteAttack):
         ranked = np.sort(
             share.astype(np.float32).view(np.int32).astype(np.int64) << 32 | np.arange(len(lies))
         )
-        columns = (np.ascontiguousarray(array.T) for array in (likes, answers, intel.status < CONFIRMED))
-        return like_if(_steer(ranked.astype(np.int32), share, *columns, lies, (low + high) / 2).T)
+        likes, answers, undecided = (
+            np.ascontiguousarray(a.T) for a in (likes, answers, intel.status < CONFIRMED)
+        )
+        return like_if(
+            _steer(ranked.astype(np.int32), share, likes, answers, undecided, lies, (low + high) / 2).T
+        )
 
 
 def _median(share: np.ndarray) -> np.ndarray:

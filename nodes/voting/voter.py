@@ -77,7 +77,7 @@ def _admit(
     voting = np.zeros(stop - floor, np.bool_)
     for row in range(len(pending)):
         pending[row] = _admit_row(opinions.status[row, floor:stop], admits, undecided, voting)
-    first = floor + (np.argmax(undecided) if undecided.any() else len(undecided))
+    first = floor + (int(np.argmax(undecided)) if undecided.any() else len(undecided))
     columns = np.flatnonzero(voting)
     if len(columns) == 0:
         return first, first, first

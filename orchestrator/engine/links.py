@@ -1,6 +1,6 @@
 """The network between peers: every message gets its own draw of delay and loss."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -47,7 +47,7 @@ def transmit(
             else links.latency[message.sender, message.receiver]
         )
         if random:
-            key = _key(links.key, kind, message.time, message.sender, message.receiver, message.subject)
+            key = _key(links.key, kind, message)
             if unit(key) < links.loss:
                 continue
             delay += links.jitter * unit(fold(key, 0))
@@ -60,9 +60,9 @@ def transmit(
 
 
 @inner
-def _key(key: int, kind: int, time: float, sender: int, receiver: int, subject: int) -> int:
-    key = fold(key, np.float64(time).view(np.int64))
-    return fold(fold(key, np.int64(sender) << 32 | receiver), np.int64(subject) << 8 | kind)
+def _key(key: int, kind: int, message: Any) -> int:
+    key = fold(key, int(np.float64(message.time).view(np.int64)))
+    return fold(fold(key, message.sender * 2**32 + message.receiver), message.subject * 256 | kind)
 
 
 @kernel

@@ -55,7 +55,7 @@ class Evidence:
         # Under the wall clock, some hosts run a little past the end.
         finished = max(record.rounds for record in records)
         self.rounds = min(finished, *(len(record.standings) for record in records))
-        self.standings = Standing(*sum(record.standings[: self.rounds] for record in records).T)  # type: ignore[union-attr]
+        self.standings = Standing(*np.sum([record.standings[: self.rounds] for record in records], axis=0).T)
 
     @cached_property
     def honest_peers(self) -> np.ndarray:
@@ -72,4 +72,4 @@ class Evidence:
 
 
 def _stack(arrays: list[np.ndarray]) -> np.ndarray:
-    return np.require(arrays[0], requirements="CW") if len(arrays) == 1 else np.concatenate(arrays)
+    return np.require(arrays[0], requirements=["C", "W"]) if len(arrays) == 1 else np.concatenate(arrays)

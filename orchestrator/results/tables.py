@@ -29,7 +29,12 @@ class Results:
     def metrics(self) -> dict[str, Metric]:
         """The summary's one row."""
         settings = self._evidence.plan.scenario.settings
-        return {"name": settings.name, "seed": settings.seed} | self._ledgers.metrics() | self._dag.metrics()
+        return {
+            "name": settings.name,
+            "seed": settings.seed,
+            **self._ledgers.metrics(),
+            **self._dag.metrics(),
+        }
 
     @property
     def verdict(self) -> str:

@@ -86,7 +86,7 @@ def _explain(model: type[BaseModel], error: ErrorDetails, prefix: str) -> KeyFau
         if part not in model.model_fields:
             return KeyFault(".".join(path), f"unknown key; {choices(part, model.model_fields)}")
         annotation = model.model_fields[part].annotation
-        tables = [kind for kind in (annotation, *get_args(annotation)) if _is_table(kind)]
+        tables: list[Any] = [kind for kind in (annotation, *get_args(annotation)) if _is_table(kind)]
         if not tables or (error["type"] == "list_type" and part == error["loc"][-1]):
             allowed = _describe(model.model_json_schema()["properties"][part])
             reason = error["msg"].removeprefix("Value error, ") if error["type"] == "value_error" else allowed

@@ -65,7 +65,7 @@ class Template:
             for key, value in overrides.items():
                 assign(data, key, value.item() if isinstance(value, np.generic) else copy.deepcopy(value))
             anchor(data, Path())
-            return _resolve(data, {spec.rpartition(":")[2] for spec in named if ":" in str(spec)})
+            return _resolve(data, {str(spec).rpartition(":")[2] for spec in named if ":" in str(spec)})
         except KeyFault as fault:
             raise self.error(fault.key, fault.complaint, overrides) from None
 

@@ -1,5 +1,7 @@
 """Who issues what and when, and who starts out liking it. All of it follows from the seed."""
 
+from typing import Any
+
 import numpy as np
 
 from nodes.attacks.attack import Extra
@@ -26,7 +28,7 @@ def schedule(workload: Workload, seed: int, peers: int, times: np.ndarray, extra
     )
     sides = 1 + (natures == Nature.DOUBLE_SPEND)
     issuers = np.full(sides.sum(), NONE) if workload.preloaded else rng.integers(peers, size=sides.sum())
-    parts = [([0.0], [NONE], [Nature.VALID], [NONE])]
+    parts: list[tuple[Any, ...]] = [([0.0], [NONE], [Nature.VALID], [NONE])]
     parts.append((times.repeat(sides), issuers, natures.repeat(sides), np.full(len(issuers), NONE)))
     for index, extra in enumerate(extras):
         contested = np.arange(len(extra.times)) < 2 * extra.opens_with_conflict
