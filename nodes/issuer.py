@@ -1,16 +1,18 @@
-"""Issues a group's scheduled transactions: has their parents chosen, checks them, and stores the blocks."""
+"""Issues a group's scheduled transactions: has their parents chosen, and stores the blocks."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from nodes.algorithm import AlgorithmError, Context
+from nodes.algorithm import Context
 from nodes.attacks.attack import Attack, DagAttack
 from nodes.compiled import kernel
 from nodes.draws import fold_each
+from nodes.record import Meter
 from nodes.setup import NONE
 from nodes.tangle.blocks import store
-from nodes.tangle.views import LOGGED, Views, log_block
+from nodes.tangle.views import Views, log_block
+from nodes.tips.consistency import Consistency
 from nodes.tips.selector import Requests, Selector
 
 
@@ -23,13 +25,18 @@ class Agenda(NamedTuple):
 
 
 class Issuer:
-    def __init__(self, selector: Selector, attacks: list[Attack], context: Context) -> None:
-        self._context = context
-        self._choosers = {
-            index: attack for index, attack in enumerate(attacks) if isinstance(attack, DagAttack)
-        }
-        self._agenda = _agenda(context, self._choosers)
-        self._choosers[NONE] = selector  # type: ignore[assignment]
+    def __init__(
+        self,
+        selector: Selector,
+        attacks: list[Attack],
+        consistency: Consistency | None,
+        context: Context,
+        meter: Meter,
+    ) -> None:
+        self._context, self._consistency, self._meter = context, consistency, meter
+        builders = {attack.role.number: attack for attack in attacks if isinstance(attack, DagAttack)}
+        self._agenda = _agenda(context, builders)
+        self._choosers: dict[int, Selector] = {NONE: selector, **builders}
         self._next = 0
 
     @property
@@ -37,31 +44,27 @@ class Issuer:
         times = self._agenda.requests.times
         return times[self._next] if self._next < len(times) else np.inf
 
+    @property
+    def selections(self) -> int:
+        """How many blocks' parents the selector has chosen."""
+        return int((self._agenda.chooser[: self._next] == NONE).sum())
+
     def issue(self, until: float, now: float) -> tuple[np.ndarray, np.ndarray]:
         """Issue all that is due before `until`, and return the rows and ids of the new blocks."""
         setup, agenda, first = self._context.setup, self._agenda, self._next
+        blind_for = 0.0 if self._consistency else setup.issue_delay
         while self.next_time < until:
-            wave = slice(self._next, _end_of_wave(agenda, self._next, until, setup.issue_delay))
+            wave = slice(self._next, _end_of_wave(agenda, self._next, until, blind_for))
             requests = Requests(*(column[wave] for column in agenda.requests))
             role = agenda.chooser[wave.start]
-            parents = np.ascontiguousarray(self._choosers[role].select(requests, setup.parents), np.int32)
-            self._check(role, requests, parents)
+            with self._meter("selecting" if role == NONE else "attacking"):
+                if self._consistency:
+                    parents = self._consistency.select(self._choosers[role], requests, setup.parents)
+                else:
+                    parents = self._choosers[role].checked_select(requests, setup.parents)
             _store(self._context.views, requests, parents, now, setup.issue_delay, agenda.hidden_until[wave])
             self._next = wave.stop
         return agenda.requests.rows[first : self._next], agenda.requests.blocks[first : self._next]
-
-    def _check(self, role: int, requests: Requests, parents: np.ndarray) -> None:
-        chooser, most = self._choosers[role], self._context.setup.max_parents
-        if parents.ndim != 2 or len(parents) != len(requests.rows) or parents.shape[1] > most:
-            raise AlgorithmError(
-                chooser, "select", f"must return a row of up to {most} parents for each request"
-            )
-        index, parent = _first_fault(self._context.views, requests, parents, role != NONE)
-        if index != NONE:
-            method = "choose" if type(chooser).choose is not Selector.choose else "select"
-            peer = self._context.peers[requests.rows[index]]
-            fault = "no parent" if parent == NONE else f"block {parent}, which peer {peer} has not seen"
-            raise AlgorithmError(chooser, method, f"returned {fault}")
 
 
 def _agenda(context: Context, attacks: dict[int, DagAttack]) -> Agenda:
@@ -80,7 +83,7 @@ def _agenda(context: Context, attacks: dict[int, DagAttack]) -> Agenda:
 
 
 @kernel
-def _end_of_wave(agenda: Agenda, first: int, until: float, issue_delay: float) -> int:
+def _end_of_wave(agenda: Agenda, first: int, until: float, blind_for: float) -> int:
     """A wave is a run of selections by one chooser, none of which could see a block made in it."""
     rows, times = agenda.requests.rows, agenda.requests.times
     began = {rows[first]: times[first]}
@@ -88,31 +91,10 @@ def _end_of_wave(agenda: Agenda, first: int, until: float, issue_delay: float) -
     while last < len(rows) and times[last] < until and agenda.chooser[last] == agenda.chooser[first] == NONE:
         if rows[last] not in began:
             began[rows[last]] = times[last]
-        elif began[rows[last]] + issue_delay <= times[last]:
+        elif began[rows[last]] + blind_for <= times[last]:
             break
         last += 1
     return last
-
-
-@kernel
-def _first_fault(views: Views, requests: Requests, parents: np.ndarray, attacking: bool) -> tuple[int, int]:
-    """The first request with no parent or an unseen one. An attacker may build on what it still hides."""
-    for index, row in enumerate(requests.rows):
-        chosen = 0
-        for parent in parents[index]:
-            if parent == NONE:
-                continue
-            if not 0 <= parent < requests.blocks[index]:
-                return index, parent
-            seen = (
-                views.stage[row, parent] >= LOGGED and views.arrived_at[row, parent] <= requests.times[index]
-            )
-            if not (seen or (attacking and views.stage[row, parent] == LOGGED)):
-                return index, parent
-            chosen += 1
-        if not chosen:
-            return index, NONE
-    return NONE, NONE
 
 
 @kernel

@@ -5,9 +5,6 @@ between peers, so nothing sent during a step arrives in it. How the time is cut 
 peers into groups, changes no outcome.
 """
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
-
 import numpy as np
 
 from nodes.algorithm import Context
@@ -17,13 +14,13 @@ from nodes.gossip import Gossip
 from nodes.issuer import Issuer
 from nodes.messages import Batch, Kind
 from nodes.opinions import SEEN, new_opinions
-from nodes.record import Record, Standing
+from nodes.record import Meter, Record, Standing
 from nodes.setup import NONE, Setup
 from nodes.tangle.blocks import Bodies, bodies_of, new_blocks, store_bodies
 from nodes.tangle.views import catch_up_all, new_views
+from nodes.tips.consistency import Consistency
+from nodes.voting.classical import Confidence
 from nodes.voting.voter import Voter
-
-Meter = Callable[[str], AbstractContextManager[None]]
 
 
 class Group:
@@ -31,7 +28,11 @@ class Group:
 
     def __init__(self, setup: Setup, peers: range, leanings: np.ndarray, meter: Meter) -> None:
         self._setup, self._peers, self._meter = setup, peers, meter
-        opinions = new_opinions(leanings, setup.schedule.rival)
+        votes = setup.votes
+        # Without a vote a peer favours no side of a conflict, and dislikes only what is invalid.
+        opinions = new_opinions(
+            leanings, setup.schedule.rival if votes else np.full(setup.blocks, NONE, np.int32)
+        )
         self._views = new_views(peers.start, new_blocks(setup.blocks, setup.max_parents), opinions)
         if setup.preloaded:
             opinions.status[:, 1:] = SEEN
@@ -42,11 +43,15 @@ class Group:
         for attack in attacks:
             if isinstance(attack, DagAttack) and not attack.relays_honest_blocks:
                 selfish_from[attack.role.peers] = attack.role.start
-        self._protocol = setup.protocol(context)
         self._gossip = Gossip(context, selfish_from[peers.start : peers.stop])
-        self._issuer = Issuer(setup.selector(context), attacks, context)
+        selector = setup.selector(context)
+        contested = (setup.schedule.rival != NONE).any()
+        self._protocol = setup.protocol(context)
         self._voter = Voter(self._protocol, context)
-        self._liars = Liars(attacks, self._protocol, context)
+        self._confidence = None if votes else Confidence(self._protocol, selector, context)
+        consistency = Consistency(context) if contested and not votes else None
+        self._issuer = Issuer(selector, attacks, consistency, context, meter)
+        self._liars = Liars(attacks if votes else [], self._protocol, context)
         self._honest = setup.role_of_peers()[peers.start : peers.stop] == NONE
         self._standings: list[Standing] = []
         self._rounds = 0
@@ -56,11 +61,16 @@ class Group:
     def next_issue(self) -> float:
         return self._issuer.next_time
 
+    @property
+    def selections(self) -> int:
+        return self._issuer.selections
+
     def open_round(self, round: int, now: float) -> tuple[list[Batch], Snapshot | None]:
         """Messages to send, and a snapshot that every group must `spy` before its next step."""
-        with self._meter("voting"):
-            sent = self._voter.open_round(round, now, self._liars.identities(round))
-        sent += self._gossip.repair(round, now, older_than=now - self._setup.round_time)
+        sent = self._gossip.repair(round, now, older_than=now - self._setup.round_time)
+        if self._setup.votes:
+            with self._meter("voting"):
+                sent += self._voter.open_round(round, now, self._liars.identities(round))
         return sent, self._liars.take_snapshot(round, self._voter.undecided)
 
     def spy(self, snapshot: Snapshot) -> None:
@@ -72,9 +82,7 @@ class Group:
         if blocks := [batch.messages for batch in inbox if batch.kind == Kind.BLOCK]:
             sent += self._gossip.receive(blocks[0] if len(blocks) == 1 else _joined(blocks))
         if self._issuer.next_time < until:
-            with self._meter("selecting"):
-                issued = self._issuer.issue(until, now)
-            sent += self._gossip.publish(*issued)
+            sent += self._gossip.publish(*self._issuer.issue(until, now))
         for kind, messages, content in inbox:
             if kind == Kind.REQUEST:
                 sent += self._gossip.serve(messages)
@@ -89,14 +97,22 @@ class Group:
         return sent
 
     def close_round(self, end: float, now: float) -> None:
-        catch_up_all(self._views, end)
+        views, honest, blocks = self._views, self._honest, self._setup.blocks
+        catch_up_all(views, end)
+        reward = reversals = 0
         with self._meter("voting"):
-            reward = self._voter.close_round(max(end, now))
-        opinions, honest = self._views.opinions, self._honest
-        standing = Standing(opinions.confirmed @ honest, opinions.rejected @ honest, reward @ honest, 0)
-        self._standings.append(standing)
+            if self._confidence:
+                reversals = (
+                    self._confidence.close_round(len(self._standings) + 1, end, max(end, now)) @ honest
+                )
+            else:
+                reward = self._voter.close_round(max(end, now)) @ honest
+        confirmed, rejected = views.opinions.confirmed @ honest, views.opinions.rejected @ honest
+        self._standings.append(Standing(confirmed, rejected, reward, reversals))
         self._rounds += not self.finished
-        self.finished = standing.confirmed + standing.rejected == honest.sum() * (self._setup.blocks - 1)
+        # Without a vote, nothing more can happen once all blocks have arrived.
+        done = confirmed + rejected if self._setup.votes else (views.visible - 1) @ honest
+        self.finished = done == honest.sum() * (blocks - 1)
 
     def pack(self, batch: Batch) -> Batch:
         """The batch with all that another group needs to read it, and no more."""
@@ -126,7 +142,6 @@ class Group:
             weights=self._protocol.weights,
             standings=np.array(self._standings, np.int64),
             rounds=self._rounds,
-            voted=self._protocol.votes,
             rewarded=self._protocol.rewards,
         )
 

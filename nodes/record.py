@@ -1,10 +1,15 @@
 """What peers have recorded by the end of a run. Every result is computed from this."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from nodes.tangle.blocks import Bodies
+
+# `with meter(purpose):` lets the caller account for the work inside.
+Meter = Callable[[str], AbstractContextManager[None]]
 
 
 class Standing(NamedTuple):
@@ -26,5 +31,4 @@ class Record(NamedTuple):
     weights: np.ndarray | None
     standings: np.ndarray  # a Standing per round
     rounds: int  # until its honest peers had finished, or all of them
-    voted: bool  # false where there is no vote, and decisions can be undone
     rewarded: bool

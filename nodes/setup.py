@@ -34,6 +34,7 @@ class Schedule(NamedTuple):
 class Role(NamedTuple):
     """An attack, the peers that run it, and when they begin."""
 
+    number: int
     build: Callable[..., Any]
     peers: np.ndarray
     start: float
@@ -49,8 +50,10 @@ class Setup:
     schedule: Schedule
     preloaded: bool
     issue_delay: float
+    delay: float  # about the longest that a block takes to reach a peer
     round_time: float
     protocol: Callable[..., Any]
+    votes: bool  # whether the protocol has a vote
     selector: Callable[..., Any]
     parents: int
     max_parents: int  # a selector may add some of its own
@@ -65,8 +68,8 @@ class Setup:
     def role_of_peers(self) -> np.ndarray:
         """Per peer, the index of its attack or NONE."""
         roles = np.full(self.peers, NONE)
-        for index, role in enumerate(self.roles):
-            roles[role.peers] = index
+        for role in self.roles:
+            roles[role.peers] = role.number
         return roles
 
     def honestly_issued(self) -> np.ndarray:

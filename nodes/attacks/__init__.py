@@ -6,4 +6,13 @@ ATTACKS = {
     "berserk-split": "nodes.attacks.berserk:Split",
     "berserk-uncertain": "nodes.attacks.berserk:Uncertain",
     "berserk-median": "nodes.attacks.berserk:Median",
+    "silent": "nodes.attacks.cautious:Silent",
+    "ambush": "nodes.attacks.ambush:Ambush",
+    "lazy": "nodes.attacks.spam:Lazy",
+    "flood": "nodes.attacks.spam:Flood",
+    "blowball": "nodes.attacks.spam:Blowball",
+    "selfish": "nodes.attacks.selfish:Selfish",
+    "sybil": "nodes.attacks.sybil:Sybil",
+    "parasite-chain": "nodes.attacks.double_spend:ParasiteChain",
+    "splitting": "nodes.attacks.double_spend:Splitting",
 }

@@ -1,5 +1,6 @@
 """The interfaces of attacks: on the vote, on the DAG, or both."""
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -72,6 +73,12 @@ class DagAttack(Attack, Selector):
 
     takes_workload = True  # false: it builds only the blocks that it planned
     relays_honest_blocks = True
+    builds_in_secret = True
+
+    @cached_property
+    def planned(self) -> np.ndarray:
+        """The ids of the transactions in its plan."""
+        return np.flatnonzero(self.context.setup.schedule.added_by == self.role.number)
 
     @classmethod
     def release_time(cls, params: Any, start: float) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 
 from nodes.attacks.attack import VoteAttack, like_if
 from nodes.attacks.intel import Intel
+from nodes.voting.exchange import SILENCE
 
 
 class OpposeInitial(VoteAttack):
@@ -21,3 +22,11 @@ class OpposeMajority(VoteAttack):
 
     def lie(self, intel: Intel) -> np.ndarray:
         return like_if(intel.support < 0.5)
+
+
+class Silent(OpposeMajority):
+    """Back the minority's opinion to the peers that hold it, and tell the others nothing."""
+
+    def lie(self, intel: Intel) -> np.ndarray:
+        minority = super().lie(intel)
+        return np.where(like_if(intel.liked) == minority, minority, SILENCE)

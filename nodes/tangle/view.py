@@ -6,9 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from nodes.compiled import kernel
+from nodes.draws import below, fold
 from nodes.opinions import CONFIRMED
 from nodes.setup import NONE
-from nodes.tangle.views import VISIBLE, Views, catch_up, liked_tips
+from nodes.tangle.views import VISIBLE, Views, catch_up, first_approver, liked_tips
+from nodes.tangle.walks import list_approvers
 from nodes.tangle.weights import Weights, weight_now
 
 
@@ -47,12 +49,14 @@ class View:
 
     def approvers(self, block: int) -> list[int]:
         """The blocks in view that have it as a parent, newest first."""
-        blocks, found = self._views.blocks, []
-        edge = blocks.first_edge[self._seen(block)]
-        while edge != NONE:
-            found.append(int(blocks.approver[edge]))
-            edge = blocks.next_edge[edge]
-        return [approver for approver in found if approver in self]
+        return _approvers(self._views, self._row, self._seen(block)).tolist()
+
+    def is_approved(self, block: int) -> bool:
+        return _first_approver(self._views, self._row, self._seen(block)) != NONE
+
+    def tip_above(self, block: int, rng: np.random.Generator) -> int:
+        """Where an unweighted walk from this block ends."""
+        return _climb(self._views, self._row, self._seen(block), int(rng.integers(2**63)))
 
     def issued_at(self, block: int) -> float:
         return float(self._views.blocks.issued_at[self._seen(block)])
@@ -85,3 +89,24 @@ def _catch_up(views: Views, row: int, time: float) -> None:
 def _tips(views: Views, row: int) -> np.ndarray:
     found = np.empty(views.tip_count[row] + 1, np.int32)
     return found[: liked_tips(views, row, found)]
+
+
+@kernel
+def _approvers(views: Views, row: int, block: int) -> np.ndarray:
+    found = np.empty(views.visible[row] + 1, np.int32)
+    return found[: list_approvers(views, row, block, found)]
+
+
+@kernel
+def _first_approver(views: Views, row: int, block: int) -> int:
+    return first_approver(views, row, block)
+
+
+@kernel
+def _climb(views: Views, row: int, block: int, key: int) -> int:
+    found = np.empty(views.visible[row] + 1, np.int32)
+    count = list_approvers(views, row, block, found)
+    while count:
+        block = found[below(fold(key, block), count)]
+        count = list_approvers(views, row, block, found)
+    return block

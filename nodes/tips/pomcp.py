@@ -28,7 +28,8 @@ class Search(NamedTuple):
     depth: int
     discount: float
     exploration: float
-    temperature: float
+    tree_temperature: float  # above 0, it gives a branch that began unluckily another chance
+    temperature: float  # of the final choice
     values: np.ndarray  # per node and action
     visits: np.ndarray
     children: np.ndarray  # per node, action and observation; 0 where there is none
@@ -45,6 +46,7 @@ def new_search(
     depth: int,
     discount: float,
     exploration: float,
+    tree_temperature: float,
     temperature: float,
 ) -> Search:
     nodes = simulations + 1
@@ -53,6 +55,7 @@ def new_search(
         depth,
         float(discount),
         float(exploration),
+        float(tree_temperature),
         float(temperature),
         values=np.zeros((nodes, actions)),
         visits=np.zeros((nodes, actions)),
@@ -134,7 +137,7 @@ def _tree_action(search: Search, node: int, actions: int, stream: np.ndarray) ->
     bonus = search.exploration * np.sqrt(np.log(total))
     for action in range(actions):
         search.scores[action] = search.values[node, action] + bonus / np.sqrt(search.visits[node, action])
-    return softmax_draw(search.scores, actions, search.temperature, advance(stream))
+    return softmax_draw(search.scores, actions, search.tree_temperature, advance(stream))
 
 
 @inner

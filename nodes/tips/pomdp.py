@@ -34,6 +34,7 @@ class Pomdp(Selector):
         horizon: int = Field(2, ge=1, le=16)  # blocks
         discount: float = Field(0.9, gt=0, le=1)
         exploration: float = Field(10.0, ge=0)
+        tree_temperature: float = Field(0.5, gt=0)
         temperature: float = Field(0.5, gt=0)
 
     def prepare(self) -> None:
@@ -46,6 +47,7 @@ class Pomdp(Selector):
             depth=params.horizon * setup.parents,
             discount=params.discount,
             exploration=params.exploration,
+            tree_temperature=params.tree_temperature,
             temperature=params.temperature,
         )
         self._scratch = np.empty(setup.blocks, np.int32)

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nodes.algorithm import Algorithm, AlgorithmError
+from nodes.compiled import kernel
 from nodes.draws import generator
 from nodes.setup import NONE
 from nodes.tangle.view import View
+from nodes.tangle.views import LOGGED, Views
 from nodes.tangle.weights import Weights, new_weights
 
 
@@ -26,6 +28,7 @@ class Selector(Algorithm):
     """Override `choose` to write plain Python, or `select` to hand a whole batch to a kernel."""
 
     extra_parents = 0  # how many it may return beyond `count`
+    builds_in_secret = False  # whether it may approve its peer's own blocks before they come into view
 
     def choose(self, view: View, rng: np.random.Generator, count: int) -> Iterable[int]:
         """From one to `count` parents for a new block. A repeated parent counts once."""
@@ -43,6 +46,23 @@ class Selector(Algorithm):
             chosen[: len(picks)] = picks
         return parents
 
+    def checked_select(self, requests: Requests, count: int) -> np.ndarray:
+        parents = np.ascontiguousarray(self.select(requests, count), np.int32)
+        most = count + self.extra_parents
+        if parents.ndim != 2 or len(parents) != len(requests.rows) or parents.shape[1] > most:
+            raise AlgorithmError(
+                self, "select", f"must return a row of up to {most} parents for each request"
+            )
+        issuer = self.context.setup.schedule.issuer[: None if self.builds_in_secret else 0]
+        index, parent = _first_fault(self.context.views, requests, parents, issuer)
+        if index != NONE:
+            peer = self.context.peers[requests.rows[index]]
+            fault = "no parent" if parent == NONE else f"block {parent}, which peer {peer} has not seen"
+            raise AlgorithmError(
+                self, "select" if type(self).choose is Selector.choose else "choose", f"returned {fault}"
+            )
+        return parents
+
     @cached_property
     def weights(self) -> Weights:
         return new_weights(self.context.views)
@@ -56,3 +76,23 @@ class Selector(Algorithm):
                 self, "choose", f"returned {ids.tolist()}, with a block that its peer has not seen"
             )
         return ids
+
+
+@kernel
+def _first_fault(
+    views: Views, requests: Requests, parents: np.ndarray, issuer: np.ndarray
+) -> tuple[int, int]:
+    """The first request whose first parent is missing or that has an unseen one, and that parent.
+
+    With `issuer` empty, a peer's own blocks count as unseen until they come into view.
+    """
+    for index, row in enumerate(requests.rows):
+        for slot, parent in enumerate(parents[index]):
+            if parent == NONE and slot:
+                continue
+            if not 0 <= parent < views.stage.shape[1] or views.stage[row, parent] < LOGGED:
+                return index, parent
+            own = len(issuer) and issuer[parent] == views.first_peer + row
+            if views.arrived_at[row, parent] > requests.times[index] and not own:
+                return index, parent
+    return NONE, NONE
