@@ -1,4 +1,4 @@
-"""Runs peers and measures them. `run` is the way in."""
+"""Runs peers and measures them. `run` and `sweep` are the ways in."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -7,11 +7,18 @@ from orchestrator.errors import InputError, RunError
 
 if TYPE_CHECKING:
     from orchestrator.engine.coordinator import run
+    from orchestrator.engine.sweeps import sweep
+    from orchestrator.results.aggregate import SweepResults
     from orchestrator.results.tables import Results
 
-__all__ = ["InputError", "Results", "RunError", "run"]
+__all__ = ["InputError", "Results", "RunError", "SweepResults", "run", "sweep"]
 
-_HOMES = {"run": "engine.coordinator", "Results": "results.tables"}
+_HOMES = {
+    "run": "engine.coordinator",
+    "sweep": "engine.sweeps",
+    "Results": "results.tables",
+    "SweepResults": "results.aggregate",
+}
 
 
 def __getattr__(name: str) -> Any:

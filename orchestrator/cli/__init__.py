@@ -7,6 +7,7 @@ from cyclopts import App, CycloptsError
 
 from orchestrator.cli.run import run
 from orchestrator.cli.scenarios import scenarios
+from orchestrator.cli.sweep import sweep
 from orchestrator.errors import InputError, RunError
 
 FAILED, BAD_INPUT = 1, 2
@@ -19,6 +20,7 @@ app = App(
     suppress_keyboard_interrupt=False,
 )
 app.command(run)
+app.command(sweep)
 app.command(scenarios)
 
 

@@ -93,9 +93,8 @@ class Host:
         return outbox
 
     def testify(self) -> Testimony:
-        return Testimony(
-            self._group.record(), self._traffic, self._meter.usage(len(self._peers), self._max_lag)
-        )
+        usage = self._meter.usage(len(self._peers), self._group.selections, self._max_lag)
+        return Testimony(self._group.record(), self._traffic, usage)
 
     def _open_round(self, now: float, outbox: dict[int, Mail]) -> list[Batch]:
         self._in_round = True

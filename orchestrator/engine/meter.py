@@ -27,7 +27,7 @@ class Meter:
     def __exit__(self, *_: object) -> None:
         self._seconds[self._purpose] += time.thread_time() - self._entered
 
-    def usage(self, peers: int, max_lag: float | None) -> Usage:
+    def usage(self, peers: int, selections: int, max_lag: float | None) -> Usage:
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         return Usage(
             host=socket.gethostname(),
@@ -36,6 +36,7 @@ class Meter:
             cpu_s=time.process_time() - self._began,
             voting_cpu_s=self._seconds["voting"],
             selecting_cpu_s=self._seconds["selecting"],
+            selections=selections,
             peak_memory_mb=peak / (2**20 if sys.platform == "darwin" else 2**10),
             max_lag_s=max_lag,
         )

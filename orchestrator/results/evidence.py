@@ -19,6 +19,7 @@ class Usage(NamedTuple):
     cpu_s: float
     voting_cpu_s: float
     selecting_cpu_s: float
+    selections: int  # blocks whose parents the selector chose
     peak_memory_mb: float
     max_lag_s: float | None  # the most that it fell behind the wall clock
 
@@ -37,7 +38,7 @@ class Evidence:
     def __init__(self, plan: Plan, testimonies: list[Testimony]) -> None:
         self.plan, self.setup, self.schedule = plan, plan.setup, plan.setup.schedule
         records = [testimony.record for testimony in testimonies]
-        self.voted, self.rewarded = records[0].voted, records[0].rewarded
+        self.voted, self.rewarded = plan.setup.votes, records[0].rewarded
         self.status = _stack([record.status for record in records])
         self.liked = _stack([record.liked for record in records])
         self.decided_at = _stack([record.decided_at for record in records])

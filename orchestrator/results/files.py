@@ -13,13 +13,14 @@ import polars as pl
 _DECIMALS = 9
 
 
+def slug(name: str) -> str:
+    return re.sub(r"[^\w-]+", "-", name).strip("-")[:60] or "run"
+
+
 def default_folder(name: str) -> Path:
-    stem = f"{re.sub(r'[^A-Za-z0-9_-]+', '-', name).strip('-')[:60] or 'run'}-{datetime.now():%Y%m%d-%H%M%S}"
-    for attempt in itertools.count(1):
-        folder = Path("results", stem if attempt == 1 else f"{stem}-{attempt}")
-        if not folder.exists():
-            break
-    return folder
+    stem = f"{slug(name)}-{datetime.now():%Y%m%d-%H%M%S}"
+    folders = (Path("results", stem if number == 1 else f"{stem}-{number}") for number in itertools.count(1))
+    return next(folder for folder in folders if not folder.exists())
 
 
 def write_whole(path: Path, content: bytes) -> None:

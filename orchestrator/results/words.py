@@ -20,7 +20,6 @@ def describe(results: Results, round_time: float) -> str:
         "Confirmed": _percent(metrics["confirmed_rate"]),
         "agreement": _percent(metrics["agreement"]),
         "median confirmation": metrics["confirm_p50_s"] and f"{metrics['confirm_p50_s']:.1f} s",
-        "orphans": _percent(metrics["orphan_rate"]),
     }
     lines.append(", ".join(f"{name} {value}" for name, value in figures.items() if value).capitalize())
     lag: Any = results.resources["max_lag_s"].max()

@@ -75,9 +75,7 @@ class Template:
 
     def refuse_idle(self, idle: Mapping[str, str], overrides: Mapping[str, Any]) -> None:
         for key, reason in idle.items():
-            raise self.error(
-                key, f"it would have no effect, because {reason}. Allowed: its default", overrides
-            )
+            raise self.error(key, f"it would have no effect, because {reason}", overrides)
 
 
 def load(source: Source = None, overrides: Mapping[str, Any] | None = None) -> Scenario:
@@ -106,6 +104,7 @@ def _resolve(data: dict[str, Any], spare_tables: set[str]) -> Scenario:
         allowed = f"{choices(Path(network.topology).name, TOPOLOGIES)}, or an edge-list or GraphML file"
         read = functools.partial(topology.read, network.topology, peers=network.peers)
         links["topology"], graph = inputs.read("network.topology", network.topology, allowed, read)
+    round_time = _round_time(settings, trip=float((latency + latency.T).max()) + 2 * network.jitter)
     return Scenario(
         settings=validated(Settings, resolved),
         files=inputs.files,
@@ -114,8 +113,8 @@ def _resolve(data: dict[str, Any], spare_tables: set[str]) -> Scenario:
         attacks=tuple(attacks),
         latency=latency,
         topology=graph,
-        round_time=_round_time(settings, trip=float((latency + latency.T).max()) + 2 * network.jitter),
-        idle=rules.idle_keys(settings, protocol.kind, [attack.kind for attack in attacks]),
+        round_time=round_time,
+        idle=rules.idle_keys(settings, protocol.kind, [attack.kind for attack in attacks], round_time),
     )
 
 

@@ -21,11 +21,10 @@ class Plan:
 
     def resolved(self) -> dict[str, Any]:
         """The scenario with nothing left to a default."""
-        data = self.scenario.settings.model_dump(exclude_none=True)
-        data["voting"]["round_time"] = self.setup.round_time
-        if not self.setup.preloaded:
-            data["tips"]["lazy_after"] = self.setup.lazy_after
-        return data
+        settings, setup = self.scenario.settings, self.setup
+        voting = settings.voting.model_copy(update={"round_time": setup.round_time})
+        tips = settings.tips.model_copy(update={"lazy_after": None if setup.preloaded else setup.lazy_after})
+        return settings.model_copy(update={"voting": voting, "tips": tips}).model_dump(exclude_none=True)
 
 
 def make_plan(scenario: Scenario) -> Plan:
@@ -47,7 +46,8 @@ def make_plan(scenario: Scenario) -> Plan:
         graph, hops = topology.Topology.of(network.peers, np.empty((0, 2))), 0
     else:
         graph = scenario.topology or topology.generate(network, settings.seed)
-        hops = 0 if settings.tips.lazy_after else graph.diameter()
+        hops = graph.diameter()
+    delay = load.issue_delay + hops * float(scenario.latency.max())
     setup = Setup(
         seed=settings.seed,
         peers=network.peers,
@@ -57,13 +57,14 @@ def make_plan(scenario: Scenario) -> Plan:
         schedule=schedule,
         preloaded=load.preloaded,
         issue_delay=load.issue_delay,
+        delay=delay,
         round_time=scenario.round_time,
         protocol=scenario.protocol,
+        votes=scenario.protocol.kind.votes,
         selector=scenario.selector,
         parents=settings.tips.parents,
         max_parents=settings.tips.parents + scenario.selector.kind.extra_parents,
-        lazy_after=settings.tips.lazy_after
-        or 10 * (load.issue_delay + hops * float(scenario.latency.max()) + 1 / load.rate),
+        lazy_after=settings.tips.lazy_after or 10 * (delay + 1 / load.rate),
         roles=roles,
         snapshot_lag=int(settings.clock == "wall"),
     )
@@ -76,9 +77,8 @@ def _roles(scenario: Scenario) -> tuple[Role, ...]:
     settings = scenario.settings
     order = generator(key_for(settings.seed, "attackers")).permutation(settings.network.peers)
     ends = np.cumsum([rules.attackers(entry.share, len(order)) for entry in settings.attacks], dtype=int)
+    members = np.split(order, ends)
     return tuple(
-        Role(attack, np.sort(peers), entry.start)
-        for attack, entry, peers in zip(
-            scenario.attacks, settings.attacks, np.split(order, ends), strict=False
-        )
+        Role(number, attack, np.sort(members[number]), settings.attacks[number].start)
+        for number, attack in enumerate(scenario.attacks)
     )

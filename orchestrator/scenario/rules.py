@@ -34,7 +34,7 @@ def check_together(settings: Settings, protocol: Any) -> None:
             raise KeyFault("network.degree", "it is odd, and so is network.peers. Allowed: one of them even")
 
 
-def idle_keys(settings: Settings, protocol: Any, attacks: list[Any]) -> dict[str, str]:
+def idle_keys(settings: Settings, protocol: Any, attacks: list[Any], round_time: float) -> dict[str, str]:
     """The keys that are changed from their defaults to no effect, each with the reason."""
     idle = {}
     for applies, reason, keys in _conditions(settings, protocol):
@@ -42,14 +42,26 @@ def idle_keys(settings: Settings, protocol: Any, attacks: list[Any]) -> dict[str
             section, name = key.split(".")
             table = getattr(settings, section)
             if getattr(table, name) != type(table).model_fields[name].default:
-                idle[key] = reason
+                idle[key] = f"{reason}. Allowed: its default"
+    workload = settings.workload
+    arrivals = workload.transactions + workload.invalid + workload.double_spends
+    issuing = 0.0 if workload.preloaded else arrivals / workload.rate
     for index, (entry, attack) in enumerate(zip(settings.attacks, attacks, strict=True)):
+        voting = settings.voting.max_rounds * round_time if issubclass(attack, VoteAttack) else 0.0
+        if entry.start and entry.start >= issuing + voting:
+            idle[f"attacks.{index}.start"] = (
+                f"what it attacks is over after about {issuing + voting:g} s. Allowed: less"
+            )
         if entry.share and not attackers(entry.share, settings.network.peers):
-            idle[f"attacks.{index}.share"] = "it comes to less than half a peer"
+            idle[f"attacks.{index}.share"] = "it comes to less than half a peer. Allowed: more, or 0"
         if not issubclass(attack, DagAttack) and not protocol.votes:
-            idle[f"attacks.{index}.strategy"] = "it attacks the vote, and this protocol has none"
+            idle[f"attacks.{index}.strategy"] = (
+                "it attacks the vote, and there is none. Allowed: a DAG attack"
+            )
         if not issubclass(attack, VoteAttack) and settings.workload.preloaded:
-            idle[f"attacks.{index}.strategy"] = "it attacks the DAG, and a preloaded workload builds none"
+            idle[f"attacks.{index}.strategy"] = (
+                "it attacks the DAG, and none is built. Allowed: a vote attack"
+            )
     return idle
 
 

@@ -59,10 +59,13 @@ def leanings(setup: Setup, group: range) -> np.ndarray:
     The share is exact, rounded down, among the honest peers and again among the attackers.
     """
     liked = np.ones((len(group), setup.blocks), np.bool_)
+    schedule, support = setup.schedule, setup.schedule.initial_support
+    if not setup.votes:
+        support = np.where(schedule.rival == NONE, support, np.nan)
     honest = setup.role_of_peers() == NONE
     for name, members in (("honest", np.flatnonzero(honest)), ("attackers", np.flatnonzero(~honest))):
         key = key_for(setup.seed, f"leanings of {name}")
-        _lean(key, members - group.start, setup.schedule.initial_support, setup.schedule.rival, liked)
+        _lean(key, members - group.start, support, schedule.rival, liked)
     return liked
 
 

@@ -1,0 +1,138 @@
+"""Many runs, each in one process, spread over Ray's cores."""
+
+import pickle
+import socket
+import time
+from collections import deque
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing, nullcontext
+from pathlib import Path
+from typing import Any
+
+from orchestrator.engine.cluster import ray_session
+from orchestrator.engine.coordinator import Progress, check_memory, check_placement
+from orchestrator.engine.local import blaming_plugins, rehearse, run_here
+from orchestrator.errors import RunError
+from orchestrator.results.aggregate import Outcome, SweepResults
+from orchestrator.results.evidence import Evidence
+from orchestrator.results.journal import Journal
+from orchestrator.results.tables import Results
+from orchestrator.scenario.grid import Grid
+from orchestrator.scenario.loading import Scenario, Source
+from orchestrator.scenario.plan import make_plan
+
+_TASK_SECONDS = 0.5  # Short runs share a task, so that sending it costs little beside them.
+
+
+def sweep(
+    scenario: Source | Grid,
+    vary: Mapping[str, Sequence[Any]] | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    seeds: int = 10,
+    out: str | Path | None = None,
+    actors: int | None = None,
+    address: str | None = None,
+    progress: Progress = lambda done, total: None,
+) -> SweepResults:
+    """Run every combination of the varied keys with each seed, and return the tables.
+
+    A run that fails is recorded in `errors` and in the `error` column, and the others go on.
+
+    Args:
+        vary: dotted keys, each with a list of values.
+        seeds: how many, counting up from the scenario's own.
+        out: a folder for the results. The same sweep in the same folder resumes.
+        actors: how many runs go at once; by default one per core. 0 stays in this process.
+
+    The other arguments are those of `run`.
+    """
+    check_placement(actors, address)
+    grid = scenario if isinstance(scenario, Grid) else Grid(scenario, vary or {}, overrides or {}, seeds)
+    for variant in grid.scenarios if not address else []:
+        check_memory(variant)
+    journal = Journal(Path(out), grid) if out is not None else None
+    with journal or nullcontext([]) as outcomes:
+        runs = sorted(set(range(len(grid))) - {outcome.run for outcome in outcomes})
+        progress(len(outcomes), len(grid))
+        with closing(
+            _here(grid, runs) if actors == 0 or not runs else _on_ray(grid, runs, actors, address)
+        ) as work:
+            for finished in work:
+                outcomes += finished
+                if journal:
+                    journal.append(finished)
+                progress(len(outcomes), len(grid))
+        results = SweepResults(grid, outcomes, journal.path if journal else None)
+        if journal:
+            journal.finish(results)
+    return results
+
+
+def _measure(run: int, scenario: Scenario) -> Outcome:
+    try:
+        with blaming_plugins(scenario):
+            rehearse(scenario)
+            began = time.process_time()
+            evidence = Evidence(plan := make_plan(scenario), run_here(plan))
+            metrics = Results(evidence).metrics
+    except Exception as error:
+        return Outcome(
+            run, {}, {}, str(error) if isinstance(error, RunError) else f"{type(error).__name__}: {error}"
+        )
+    (usage,) = evidence.usages
+    timing = {
+        "cpu_s": time.process_time() - began,
+        "voting_cpu_s": usage.voting_cpu_s,
+        "selecting_cpu_s": usage.selecting_cpu_s,
+        "selections": usage.selections,
+        "max_lag_s": usage.max_lag_s,
+        "host": socket.gethostname(),
+    }
+    return Outcome(run, metrics, timing)
+
+
+def _here(grid: Grid, runs: list[int]) -> Generator[list[Outcome], None, None]:
+    for run in runs:
+        yield [_measure(run, grid.scenario(run))]
+
+
+def _task(pickled_runs: bytes) -> tuple[list[Outcome], float]:
+    began = time.monotonic()
+    outcomes = [_measure(run, scenario) for run, scenario in pickle.loads(pickled_runs)]
+    return outcomes, (time.monotonic() - began) / len(outcomes)
+
+
+def _on_ray(
+    grid: Grid, runs: list[int], actors: int | None, address: str | None
+) -> Generator[list[Outcome], None, None]:
+    """Ray reruns a task whose process or machine is lost. If that goes on, its runs are tried one by one."""
+    with ray_session(address) as ray:
+        task = ray.remote(num_cpus=1, max_retries=2, enable_task_events=False)(_task)
+        at_once = actors or max(int(ray.cluster_resources().get("CPU", 1)), 1)
+        waiting, suspects, running, size = deque(runs), deque[int](), dict[Any, list[int]](), 1
+        while waiting or suspects or running:
+            while (waiting or suspects) and len(running) < at_once:
+                count = min(size, len(waiting) // (2 * at_once) + 1)
+                batch = [suspects.pop()] if suspects else [waiting.popleft() for _ in range(count)]
+                running[
+                    task.remote(pickle.dumps([(run, grid.scenario(run)) for run in batch], protocol=5))
+                ] = batch
+            for ended in ray.wait(list(running), timeout=1)[0]:
+                batch = running.pop(ended)
+                try:
+                    outcomes, seconds_each = ray.get(ended)
+                except (
+                    ray.exceptions.WorkerCrashedError,
+                    ray.exceptions.OutOfMemoryError,
+                    ray.exceptions.NodeDiedError,
+                ):
+                    if len(batch) > 1:
+                        suspects += batch
+                    else:
+                        yield [
+                            Outcome(batch[0], {}, {}, "its process died each time: killed, or out of memory")
+                        ]
+                else:
+                    size = max(min(int(_TASK_SECONDS / seconds_each), 2 * size), 1)
+                    yield outcomes

@@ -1,0 +1,106 @@
+"""A sweep's folder. Each finished run is appended to a journal, so that a kill loses none."""
+
+import fcntl
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from orchestrator.errors import InputError, RunError
+from orchestrator.results.aggregate import SWEEP_TABLES, Outcome, SweepResults
+from orchestrator.results.files import slug, write_csv, write_json, write_whole
+from orchestrator.results.folder import versions
+from orchestrator.scenario.grid import Grid
+
+FORMAT = 1
+_JOURNAL = "journal.jsonl"
+
+
+def usual_folder(grid: Grid) -> Path:
+    """Named after what the sweep is, so that the same command finds it again."""
+    return Path("results", f"{slug(grid.scenarios[0].settings.name)}-sweep-{_digest(grid)[:8]}")
+
+
+def _digest(grid: Grid) -> str:
+    return grid.digest(versions()["tanglebed"])
+
+
+class Journal:
+    def __init__(self, path: Path, grid: Grid) -> None:
+        self.path, self._grid = path, grid
+        self._about: dict[str, Any] = {
+            "format": FORMAT,
+            "status": "unfinished",
+            "digest": _digest(grid),
+            "versions": versions(),
+            "vary": grid.vary,
+            "seeds": grid.seeds,
+            "scenarios": grid.resolved,
+        }
+
+    def __enter__(self) -> list[Outcome]:
+        """Claim the folder, and return the runs that it has finished before. Failed ones run again."""
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            if any(self.path.iterdir()) and not (self.path / _JOURNAL).exists():
+                raise InputError(
+                    f"{self.path} holds something other than a sweep. Name a new or empty folder"
+                )
+            self._file = (self.path / _JOURNAL).open("a+b")
+        except OSError as error:
+            raise InputError(f"cannot write to {self.path}: {error.strerror}") from None
+        try:
+            self._claim()
+            return self._read()
+        except BaseException:
+            self._file.close()
+            raise
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+    def append(self, outcomes: list[Outcome]) -> None:
+        try:
+            self._file.write(b"".join(json.dumps(outcome._asdict()).encode() + b"\n" for outcome in outcomes))
+            self._file.flush()
+            os.fsync(self._file.fileno())
+        except OSError as error:
+            raise RunError(
+                f"cannot write to {self.path}: {error.strerror}. The same command resumes"
+            ) from None
+
+    def finish(self, results: SweepResults) -> None:
+        try:
+            for table in SWEEP_TABLES:
+                write_csv(self.path / f"{table}.csv", getattr(results, table))
+            write_json(
+                self.path / "sweep.json", self._about | {"status": "finished", "failed": len(results.errors)}
+            )
+        except OSError as error:
+            raise RunError(
+                f"cannot write to {self.path}: {error.strerror}. The same command resumes"
+            ) from None
+
+    def _claim(self) -> None:
+        try:
+            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"another sweep is running in {self.path}") from None
+        about = self.path / "sweep.json"
+        if not about.exists():
+            for name, content in self._grid.files.items():
+                (self.path / "inputs" / name).parent.mkdir(parents=True, exist_ok=True)
+                write_whole(self.path / "inputs" / name, content)
+            write_json(about, self._about)
+        elif json.loads(about.read_bytes())["digest"] != self._about["digest"]:
+            raise InputError(
+                f"{self.path} holds a different sweep: a key, the seeds, a plug-in, an input file or the "
+                "version of tanglebed differs. Name another folder"
+            )
+
+    def _read(self) -> list[Outcome]:
+        self._file.seek(0)
+        whole = self._file.read().rpartition(b"\n")[0]  # A kill may have cut the last line short.
+        self._file.truncate(len(whole) + bool(whole))
+        outcomes = (Outcome(**json.loads(line)) for line in whole.splitlines())
+        return [outcome for outcome in outcomes if not outcome.error]
