@@ -23,8 +23,12 @@ _BINS_PER_OCTAVE, _BINS, _SHORTEST = 4, 96, 1e-3  # the histogram of waits, in s
 _PRIOR_WAITS = 8.0  # imagined waits, which stand in until real ones have been seen
 _ORPHAN_AFTER = 3.0  # usual waits
 _LAZY_PRIOR = 0.01  # the least that the learned share of lazy blocks falls to
-_HONEST_LAPSE = 0.01  # the chance that an honest issuer approves a block that it knows to be approved
-_HONEST_AND_LAZY = 1e-7  # the chance that its parents are all past `lazy_after` as well
+# How much likelier a parent is to look so if the issuer is lazy than if it is honest:
+_FIRST = 1e-6  # no one had approved it
+_RACE = 0.3  # its first approver may still have been on the way to the issuer
+_STALE = 20.0  # that approver must have arrived
+_ANCIENT = 1e4  # and the parent was older than `lazy_after`
+_USUAL_CROWD, _GREAT_CROWD = 12, 26  # approvers; between the two, each further one doubles the odds
 
 ESTIMATES = np.dtype(
     [
@@ -79,40 +83,43 @@ def learn(belief: Belief, views: Views, row: int) -> None:
 
 @inner
 def lazy_chance(belief: Belief, views: Views, row: int, tip: int) -> float:
-    """Bayes' rule on a tip's parents. An honest issuer has one at least that it took for a tip."""
-    own, issued_at = belief.estimates[row], views.blocks.issued_at
-    honest = 0.0
+    """Bayes' rule on a tip's parents, from the learned share of lazy blocks."""
+    prior = min(max(belief.estimates[row].lazy_share, _LAZY_PRIOR), 1 - _LAZY_PRIOR)
+    odds = prior / (1 - prior)
     for parent in views.blocks.parents[tip]:
         if parent != NONE:
-            honest = max(honest, _plausible(belief, views, row, parent, tip))
-    if tip == GENESIS or issued_at[tip] <= own.delay:
-        return 0.0
-    prior = max(own.lazy_share, _LAZY_PRIOR)
-    return prior / (prior + (1 - prior) * honest)
+            odds *= _evidence(belief, views, row, parent, tip)
+    return odds / (1 + odds)
 
 
 @inner
-def _plausible(belief: Belief, views: Views, row: int, parent: int, tip: int) -> float:
-    """The likelihood that the tip's issuer had seen no approver of this parent."""
-    own, blocks = belief.estimates[row], views.blocks
-    first, crowd, edge = tip, 0, blocks.first_edge[parent]
-    while edge != NONE and crowd < _MEMORY:
-        if views.stage[row, blocks.approver[edge]] == VISIBLE:
-            first = min(first, blocks.approver[edge])
-            crowd += 1
-        edge = blocks.next_edge[edge]
-    if first == tip and crowd == 1:
-        return 1.0
-    if first != tip and blocks.issued_at[tip] - blocks.issued_at[parent] > belief.lazy_after:
-        unseen_floor = _HONEST_AND_LAZY
-    else:
-        unseen_floor = _HONEST_LAPSE
-    # The first approver's delay to the issuer is unknown, but like the delays that this peer sees.
-    overdue = blocks.issued_at[tip] - blocks.issued_at[first] - own.delay - 2 * own.spread
-    unseen = 1.0 if overdue <= 0 else np.exp(-overdue / (own.spread + own.delay / 20 + _SHORTEST))
-    # Honest issuers collide on a tip only now and then, and each further one halves the odds.
-    collision = 1.0 if parent == GENESIS else 0.5 ** max(crowd - 4 * blocks.parents.shape[1], 0)
-    return max(unseen, unseen_floor) * collision
+def _evidence(belief: Belief, views: Views, row: int, parent: int, tip: int) -> float:
+    own, issued_at = belief.estimates[row], views.blocks.issued_at
+    first, crowd = _approvals(views, row, parent, tip)
+    if first == tip:
+        return _FIRST
+    stale = _ANCIENT if issued_at[tip] - issued_at[parent] > belief.lazy_after else _STALE
+    # That approver's delay to the issuer is unknown, but like the delays that this peer sees.
+    overdue = issued_at[tip] - issued_at[first] - own.delay - 2 * own.spread
+    in_flight = np.exp(-max(overdue, 0.0) / (own.spread + own.delay / 20 + _SHORTEST))
+    crowding = 1.0 if parent == GENESIS else 2.0 ** max(crowd - _USUAL_CROWD, 0)
+    return crowding / (in_flight / _RACE + (1 - in_flight) / stale)
+
+
+@inner
+def _approvals(views: Views, row: int, parent: int, tip: int) -> tuple[int, int]:
+    """The parent's earliest approver in view, or the tip if that is earlier, and their number.
+
+    A disliked or contested approver is left out: an honest issuer may have seen it and passed over it.
+    """
+    opinions, first, crowd, edge = views.opinions, tip, 0, views.blocks.first_edge[parent]
+    while edge != NONE and (crowd < _GREAT_CROWD or first == tip):  # In a great crowd, any earlier one will do.
+        approver, edge = views.blocks.approver[edge], views.blocks.next_edge[edge]
+        rival = opinions.rival[approver]
+        contested = rival != NONE and views.stage[row, rival] == VISIBLE
+        if views.stage[row, approver] == VISIBLE and opinions.liked[row, approver] and not contested:
+            first, crowd = min(first, approver), min(crowd + 1, _GREAT_CROWD)
+    return first, crowd
 
 
 @inner

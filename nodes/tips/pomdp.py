@@ -19,8 +19,7 @@ from nodes.tips.pomcp import Search, new_search, planner, softmax_draw
 from nodes.tips.selector import Requests, Selector
 
 REWARDS = np.array([10.0, 5.0, -3.0, 0.0])  # by kind
-_SURELY_LAZY = 0.999  # a tip that is likelier than this to be lazy is forgotten
-_LOOKS = 8  # tips examined, at most, for each place on the shortlist
+_TOO_LAZY = 10 / 13  # With a higher chance of being lazy, a tip's expected reward cannot be above 0.
 _NEW_IS_TAKEN = 0.5  # between two blocks; a new tip that is not becomes an orphan
 _ORPHAN_IS_LOST = 0.5
 # A state holds each candidate's kind, whether it is approved already, and the number of parents chosen.
@@ -156,15 +155,14 @@ def _act(search: Search, model: Model, state: np.ndarray, stream: np.ndarray) ->
 def _shortlist(
     views: Views, row: int, belief: Belief, tips: np.ndarray, room: int, stream: np.ndarray
 ) -> int:
-    """Put at the front of `tips` a random few, each kept with the chance that it is not lazy."""
+    """Put a random few at the front of `tips`, and forget for good those met that are too likely lazy."""
     total, size = liked_tips(views, row, tips), 0
-    for looked in range(min(total, _LOOKS * room)):
+    for looked in range(total):
         drawn = looked + below(advance(stream), total - looked)
         tip, tips[drawn] = tips[drawn], tips[looked]
-        lazy = lazy_chance(belief, views, row, tip)
-        if lazy > _SURELY_LAZY:
+        if lazy_chance(belief, views, row, tip) > _TOO_LAZY:
             drop_tip(views, row, tip)
-        elif unit(advance(stream)) >= lazy:
+        else:
             tips[size] = tip
             size += 1
             if size == room:
