@@ -11,6 +11,15 @@ import orchestrator
 from orchestrator.results.files import write_csv
 
 REFERENCE = Path(__file__).parent.parent / "results" / "reference"
+VOTE_ATTACKS = [
+    "oppose-initial",
+    "oppose-majority",
+    "berserk-split",
+    "berserk-uncertain",
+    "berserk-median",
+    "silent",
+    "ambush",
+]
 
 
 def arguments(description: str | None) -> argparse.Namespace:

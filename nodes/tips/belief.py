@@ -113,7 +113,9 @@ def _approvals(views: Views, row: int, parent: int, tip: int) -> tuple[int, int]
     A disliked or contested approver is left out: an honest issuer may have seen it and passed over it.
     """
     opinions, first, crowd, edge = views.opinions, tip, 0, views.blocks.first_edge[parent]
-    while edge != NONE and (crowd < _GREAT_CROWD or first == tip):  # In a great crowd, any earlier one will do.
+    while edge != NONE and (
+        crowd < _GREAT_CROWD or first == tip
+    ):  # In a great crowd, any earlier one will do.
         approver, edge = views.blocks.approver[edge], views.blocks.next_edge[edge]
         rival = opinions.rival[approver]
         contested = rival != NONE and views.stage[row, rival] == VISIBLE

@@ -29,7 +29,7 @@ _KIND, _USED, _CHOSEN = range(3)
 class Pomdp(Selector):
     class Params(Parameters):
         simulations: int = Field(128, ge=0, le=1_000_000)  # per parent; 0 acts greedily on the belief
-        candidates: int = Field(8, ge=1, le=64)
+        candidates: int = Field(16, ge=1, le=64)
         horizon: int = Field(2, ge=1, le=16)  # blocks
         discount: float = Field(0.9, gt=0, le=1)
         exploration: float = Field(10.0, ge=0)
