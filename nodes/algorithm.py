@@ -1,5 +1,8 @@
 """What protocols, selectors and attacks have in common, built in or a user's own."""
 
+import sys
+from collections.abc import Callable
+from types import FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,14 +44,33 @@ class Algorithm:
         self.context = context
         self.prepare()
 
+    @classmethod
+    def lacks(cls) -> str | None:
+        """What this class must define and does not."""
+        return None
+
     def prepare(self) -> None:
         """Set up state before the run."""
 
 
 class AlgorithmError(Exception):
-    """An algorithm returned something that breaks its contract."""
+    """A method returned something that breaks its contract.
 
-    def __init__(self, algorithm: Algorithm, method: str, complaint: str) -> None:
-        super().__init__(f"{method} {complaint}")
-        code = getattr(algorithm, method).__code__
-        self.filename, self.lineno = code.co_filename, code.co_firstlineno
+    The error points to the method's first line or, given a way to call it again, to where it returned.
+    """
+
+    def __init__(self, method: Any, complaint: str, again: Callable[[], object] | None = None) -> None:
+        super().__init__(f"{method.__name__} {complaint}")
+        self.filename, self.lineno = method.__code__.co_filename, method.__code__.co_firstlineno
+
+        def note_return(frame: FrameType, event: str, _: object) -> None:
+            if event == "return" and frame.f_code is method.__code__:
+                self.lineno = frame.f_lineno
+
+        if again:
+            profiler = sys.getprofile()
+            sys.setprofile(note_return)
+            try:
+                again()
+            finally:
+                sys.setprofile(profiler)

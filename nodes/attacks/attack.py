@@ -8,6 +8,7 @@ import numpy as np
 from nodes.algorithm import Algorithm, Context
 from nodes.attacks.intel import Intel
 from nodes.setup import Role
+from nodes.tangle.view import View
 from nodes.tips.selector import Selector
 from nodes.voting.exchange import DISLIKE
 
@@ -60,12 +61,16 @@ class VoteAttack(Attack):
 
     identities = 1  # per attacker, in the draw of quorums
 
+    @classmethod
+    def lacks(cls) -> str | None:
+        return "lie" if cls.lie is VoteAttack.lie else super().lacks()
+
     def lie(self, intel: Intel) -> np.ndarray:
         """LIKE, DISLIKE or SILENCE for each honest peer and transaction, in `intel.liked`'s shape.
 
         One row serves for all peers. Each actor calls this for itself, so it must depend on `intel` alone.
         """
-        raise NotImplementedError(f"{type(self).__name__} needs a method lie(intel)")
+        raise NotImplementedError
 
 
 class DagAttack(Attack, Selector):
@@ -73,12 +78,17 @@ class DagAttack(Attack, Selector):
 
     takes_workload = True  # false: it builds only the blocks that it planned
     relays_honest_blocks = True
-    builds_in_secret = True
 
     @cached_property
     def planned(self) -> np.ndarray:
         """The ids of the transactions in its plan."""
         return np.flatnonzero(self.context.setup.schedule.added_by == self.role.number)
+
+    def may_approve(self, view: View, block: int) -> bool:
+        """An attacker may build on its own blocks before anyone can see them."""
+        return block in view or (
+            0 < block < view.issuing and self.context.setup.schedule.issuer[block] == view.peer
+        )
 
     @classmethod
     def release_time(cls, params: Any, start: float) -> float:

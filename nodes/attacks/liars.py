@@ -136,9 +136,7 @@ class Liars:
 def _checked_lie(attack: VoteAttack, intel: Intel) -> np.ndarray:
     votes = np.asarray(attack.lie(intel))
     if votes.shape not in (intel.liked.shape, intel.liked.shape[1:]):
-        raise AlgorithmError(
-            attack, "lie", f"returned shape {votes.shape}, not {intel.liked.shape} or one row"
-        )
+        raise AlgorithmError(attack.lie, f"returned shape {votes.shape}, not {intel.liked.shape} or one row")
     if votes.dtype.kind not in "iu" or not ((votes == LIKE) | (votes == DISLIKE) | (votes == SILENCE)).all():
-        raise AlgorithmError(attack, "lie", "returned a vote that is not LIKE, DISLIKE or SILENCE")
+        raise AlgorithmError(attack.lie, "returned a vote that is not LIKE, DISLIKE or SILENCE")
     return votes

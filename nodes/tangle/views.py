@@ -115,19 +115,25 @@ def drop_tip(views: Views, row: int, block: int) -> None:
 
 
 @inner
-def liked_tips(views: Views, row: int, found: np.ndarray) -> int:
-    """Write the tips that the peer likes into `found` and count them. There is always one.
+def is_usable(views: Views, row: int, tip: int) -> bool:
+    """Whether the peer likes a tip. One that it has rejected, or whose approver it now likes, is dropped."""
+    blocks, liked = views.blocks, views.opinions.liked[row]
+    spent, edge = views.opinions.status[row, tip] == REJECTED and not liked[tip], blocks.first_edge[tip]
+    while edge != NONE and not spent:
+        spent = views.stage[row, blocks.approver[edge]] == VISIBLE and liked[blocks.approver[edge]]
+        edge = blocks.next_edge[edge]
+    if spent:
+        drop_tip(views, row, tip)
+    return liked[tip] and not spent
 
-    Tips that it has rejected are forgotten on the way.
-    """
+
+@inner
+def liked_tips(views: Views, row: int, found: np.ndarray) -> int:
+    """Write the usable tips into `found` and count them. There is always one."""
     count = 0
     for index in range(views.tip_count[row] - 1, -1, -1):
-        tip = views.tips[row, index]
-        if views.opinions.liked[row, tip]:
-            found[count] = tip
-            count += 1
-        elif views.opinions.status[row, tip] == REJECTED:
-            drop_tip(views, row, tip)
+        found[count] = views.tips[row, index]
+        count += is_usable(views, row, found[count])
     if count == 0:
         found[0] = last_liked(views, row)
     return max(count, 1)

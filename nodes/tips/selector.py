@@ -1,7 +1,7 @@
 """The interface of a tip selector."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,11 +28,18 @@ class Selector(Algorithm):
     """Override `choose` to write plain Python, or `select` to hand a whole batch to a kernel."""
 
     extra_parents = 0  # how many it may return beyond `count`
-    builds_in_secret = False  # whether it may approve its peer's own blocks before they come into view
+
+    @classmethod
+    def lacks(cls) -> str | None:
+        return (
+            "choose or select"
+            if (cls.choose, cls.select) == (Selector.choose, Selector.select)
+            else super().lacks()
+        )
 
     def choose(self, view: View, rng: np.random.Generator, count: int) -> Iterable[int]:
         """From one to `count` parents for a new block. A repeated parent counts once."""
-        raise NotImplementedError(f"{type(self).__name__} needs a method choose(view, rng, count)")
+        raise NotImplementedError
 
     def select(self, requests: Requests, count: int) -> np.ndarray:
         """A row of parents for each request, padded with NONE.
@@ -42,57 +49,61 @@ class Selector(Algorithm):
         parents = np.full((len(requests.rows), count + self.extra_parents), NONE, np.int32)
         for chosen, row, time, block, key in zip(parents, *requests, strict=True):
             view = View(self.context.views, row, time, block, lambda: self.weights)
-            picks = self._as_ids(self.choose(view, generator(key), count), len(chosen))
+            picks = self.choose(view, generator(key), count)
+            picks = list(picks) if isinstance(picks, Iterable) else picks
+            if fault := self._fault(picks, view, len(chosen)):
+                raise AlgorithmError(
+                    self.choose, f"returned {fault}", partial(self.choose, view, generator(key), count)
+                )
             chosen[: len(picks)] = picks
         return parents
 
     def checked_select(self, requests: Requests, count: int) -> np.ndarray:
         parents = np.ascontiguousarray(self.select(requests, count), np.int32)
+        if type(self).select is Selector.select:
+            return parents
         most = count + self.extra_parents
-        if parents.ndim != 2 or len(parents) != len(requests.rows) or parents.shape[1] > most:
-            raise AlgorithmError(
-                self, "select", f"must return a row of up to {most} parents for each request"
-            )
-        issuer = self.context.setup.schedule.issuer[: None if self.builds_in_secret else 0]
-        index, parent = _first_fault(self.context.views, requests, parents, issuer)
+        if parents.ndim != 2 or len(parents) != len(requests.rows) or not 1 <= parents.shape[1] <= most:
+            raise AlgorithmError(self.select, f"must return a row of up to {most} parents for each request")
+        index, parent = _first_unseen(self.context.views, requests, parents)
         if index != NONE:
-            peer = self.context.peers[requests.rows[index]]
-            fault = "no parent" if parent == NONE else f"block {parent}, which peer {peer} has not seen"
             raise AlgorithmError(
-                self, "select" if type(self).choose is Selector.choose else "choose", f"returned {fault}"
+                self.select, f"returned {_unseen(parent, self.context.peers[requests.rows[index]])}"
             )
         return parents
+
+    def may_approve(self, view: View, block: int) -> bool:
+        return block in view
 
     @cached_property
     def weights(self) -> Weights:
         return new_weights(self.context.views)
 
-    def _as_ids(self, picks: Any, most: int) -> np.ndarray:
-        ids = np.array(list(picks) if isinstance(picks, Iterable) else picks)
-        if ids.ndim != 1 or not 1 <= len(ids) <= most or ids.dtype.kind not in "iu":
-            raise AlgorithmError(self, "choose", f"returned {picks!r}, not a list of 1 to {most} block ids")
-        if ids.min() < 0 or ids.max() >= self.context.setup.blocks:
-            raise AlgorithmError(
-                self, "choose", f"returned {ids.tolist()}, with a block that its peer has not seen"
-            )
-        return ids
+    def _fault(self, picks: Any, view: View, most: int) -> str | None:
+        if not (
+            isinstance(picks, list)
+            and 1 <= len(picks) <= most
+            and all(isinstance(pick, int | np.integer) for pick in picks)
+        ):
+            return f"{picks!r}, not a list of 1 to {most} block ids"
+        return next(
+            (_unseen(pick, view.peer) for pick in picks if not self.may_approve(view, int(pick))), None
+        )
+
+
+def _unseen(block: int, peer: int) -> str:
+    return f"block {block}, which peer {peer} has not seen"
 
 
 @kernel
-def _first_fault(
-    views: Views, requests: Requests, parents: np.ndarray, issuer: np.ndarray
-) -> tuple[int, int]:
-    """The first request whose first parent is missing or that has an unseen one, and that parent.
-
-    With `issuer` empty, a peer's own blocks count as unseen until they come into view.
-    """
+def _first_unseen(views: Views, requests: Requests, parents: np.ndarray) -> tuple[int, int]:
+    """The first request with a parent that had not arrived by its time, and that parent."""
     for index, row in enumerate(requests.rows):
         for slot, parent in enumerate(parents[index]):
             if parent == NONE and slot:
                 continue
             if not 0 <= parent < views.stage.shape[1] or views.stage[row, parent] < LOGGED:
                 return index, parent
-            own = len(issuer) and issuer[parent] == views.first_peer + row
-            if views.arrived_at[row, parent] > requests.times[index] and not own:
+            if views.arrived_at[row, parent] > requests.times[index]:
                 return index, parent
     return NONE, NONE

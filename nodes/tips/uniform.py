@@ -4,7 +4,7 @@ import numpy as np
 
 from nodes.compiled import inner, kernel
 from nodes.draws import below, fold
-from nodes.tangle.views import Views, catch_up, liked_tips
+from nodes.tangle.views import Views, catch_up, is_usable, liked_tips
 from nodes.tips.selector import Requests, Selector
 
 _TRIES = 8
@@ -33,8 +33,9 @@ def _select(views: Views, requests: Requests, count: int, scratch: np.ndarray) -
 @inner
 def any_tip(views: Views, row: int, key: int, scratch: np.ndarray) -> int:
     """Most tips are liked, so a few blind draws usually spare listing them."""
-    for attempt in range(_TRIES if views.tip_count[row] else 0):
-        tip = views.tips[row, below(fold(key, attempt), views.tip_count[row])]
-        if views.opinions.liked[row, tip]:
-            return tip
+    for attempt in range(_TRIES):
+        if views.tip_count[row]:
+            tip = views.tips[row, below(fold(key, attempt), views.tip_count[row])]
+            if is_usable(views, row, tip):
+                return tip
     return scratch[below(fold(key, _TRIES), liked_tips(views, row, scratch))]

@@ -49,6 +49,12 @@ class Protocol(Algorithm):
     rewards = False  # whether it marks transactions as `selected`
     weights: np.ndarray | None = None  # per peer and block, for the results
 
+    @classmethod
+    def lacks(cls) -> str | None:
+        if cls.votes and "quorum" not in cls.Params.model_fields and cls.quorum is Protocol.quorum:
+            return "quorum in its Params"
+        return "decide" if cls.votes and cls.decide is Protocol.decide else None
+
     @property
     def quorum(self) -> int:
         others = self.context.setup.peers - 1
@@ -62,7 +68,7 @@ class Protocol(Algorithm):
         return True
 
     def decide(self, poll: Poll) -> None:
-        raise NotImplementedError(f"{type(self).__name__} needs a method decide(poll)")
+        raise NotImplementedError
 
     def beacon(self, poll: Poll) -> np.ndarray:
         """Per column, a draw from [0, 1) that all peers share, and both sides of a conflict."""

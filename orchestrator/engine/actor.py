@@ -8,8 +8,9 @@ from typing import Any
 
 from orchestrator.engine.clocks import run_wall
 from orchestrator.engine.host import Host, Mail, Status
-from orchestrator.engine.local import blaming_plugins, rehearse
+from orchestrator.engine.rehearsal import rehearse
 from orchestrator.results.evidence import Testimony
+from orchestrator.scenario.algorithms import blaming_plugins
 from orchestrator.scenario.plan import Plan
 
 Stamp = tuple[int, int]  # a step's number and its sender
@@ -27,7 +28,7 @@ class HostActor:
     def prepare(self, pickled_plan: bytes, groups: list[range], index: int, actors: list[Any]) -> None:
         self._plan: Plan = pickle.loads(pickled_plan)
         self._index, self._actors = index, actors
-        with blaming_plugins(self._plan.scenario):
+        with blaming_plugins(self._plan.scenario.algorithms):
             rehearse(self._plan.scenario)
             self._host = Host(self._plan, groups, index)
 
@@ -39,7 +40,7 @@ class HostActor:
         while not self._opened.issuperset(expected):
             self._open_letter(timeout=None)
         self._opened.difference_update(expected)
-        with blaming_plugins(self._plan.scenario):
+        with blaming_plugins(self._plan.scenario.algorithms):
             outbox = self._host.advance(until)
         self._send(outbox, step)
         return self._host.status, {host: mail.earliest for host, mail in outbox.items()}
@@ -51,7 +52,7 @@ class HostActor:
             self._status = status
             return not self._stopped and status.rounds < self._plan.last_round
 
-        with blaming_plugins(self._plan.scenario):
+        with blaming_plugins(self._plan.scenario.algorithms):
             run_wall(self._host, start, self._wait_for_mail, self._send, keep_going)
 
     def connect(self) -> None:

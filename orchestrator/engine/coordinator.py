@@ -7,12 +7,14 @@ from typing import Any
 
 import psutil
 
-from orchestrator.engine.local import blaming_plugins, run_here
+from orchestrator.engine.local import run_here
+from orchestrator.engine.rehearsal import rehearse
 from orchestrator.engine.remote import Actors, run_on_ray
 from orchestrator.errors import InputError
 from orchestrator.results.evidence import Evidence
 from orchestrator.results.folder import RunFolder
 from orchestrator.results.tables import Results
+from orchestrator.scenario.algorithms import blaming_plugins
 from orchestrator.scenario.loading import Scenario, Source, load
 from orchestrator.scenario.plan import Plan, make_plan
 
@@ -47,10 +49,10 @@ def run(
     checked = scenario if isinstance(scenario, Scenario) else load(scenario, overrides)
     if not address:
         check_memory(checked)
-    with blaming_plugins(checked):
+    with blaming_plugins(checked.algorithms):
         plan = make_plan(checked)
     folder = RunFolder(Path(out), plan) if out is not None else None
-    with folder or nullcontext(), blaming_plugins(checked):
+    with folder or nullcontext(), blaming_plugins(checked.algorithms):
         results = Results(_drive(plan, actors, address, progress), folder.path if folder else None)
         if folder:
             folder.finish(results)
@@ -79,4 +81,5 @@ def _drive(plan: Plan, actors: Actors, address: str | None, progress: Progress) 
     def watch(round: int) -> None:
         progress(round, plan.last_round)
 
+    rehearse(plan.scenario)  # With actors too, so that they do not all compile at once.
     return Evidence(plan, run_here(plan, watch) if actors == 0 else run_on_ray(plan, actors, address, watch))

@@ -10,7 +10,6 @@ from orchestrator.engine.actor import HostActor, Stamp
 from orchestrator.engine.clocks import Watcher, combined, is_over, run_virtual
 from orchestrator.engine.cluster import ray_session
 from orchestrator.engine.host import Status, place
-from orchestrator.engine.local import rehearse
 from orchestrator.errors import RunError
 from orchestrator.results.evidence import Testimony
 from orchestrator.scenario.plan import Plan
@@ -22,7 +21,6 @@ _WALL_ACTORS_PER_CORE = 8
 
 
 def run_on_ray(plan: Plan, actors: Actors, address: str | None, watch: Watcher) -> list[Testimony]:
-    rehearse(plan.scenario)  # Compile once here, and not in every actor at the same time.
     with ray_session(address) as ray:
         crew = _Crew(ray, plan, _count(plan, actors, ray.cluster_resources()))
         try:

@@ -11,12 +11,14 @@ from typing import Any
 
 from orchestrator.engine.cluster import ray_session
 from orchestrator.engine.coordinator import Progress, check_memory, check_placement
-from orchestrator.engine.local import blaming_plugins, rehearse, run_here
+from orchestrator.engine.local import run_here
+from orchestrator.engine.rehearsal import rehearse
 from orchestrator.errors import RunError
 from orchestrator.results.aggregate import Outcome, SweepResults
 from orchestrator.results.evidence import Evidence
 from orchestrator.results.journal import Journal
 from orchestrator.results.tables import Results
+from orchestrator.scenario.algorithms import blaming_plugins
 from orchestrator.scenario.grid import Grid
 from orchestrator.scenario.loading import Scenario, Source
 from orchestrator.scenario.plan import make_plan
@@ -71,7 +73,7 @@ def sweep(
 
 def _measure(run: int, scenario: Scenario) -> Outcome:
     try:
-        with blaming_plugins(scenario):
+        with blaming_plugins(scenario.algorithms):
             rehearse(scenario)
             began = time.process_time()
             evidence = Evidence(plan := make_plan(scenario), run_here(plan))

@@ -7,7 +7,8 @@ import importlib.util
 import sys
 import tempfile
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
@@ -21,6 +22,7 @@ from nodes.tips import SELECTORS
 from nodes.tips.selector import Selector
 from nodes.voting import PROTOCOLS
 from nodes.voting.protocol import Protocol
+from orchestrator.errors import RunError
 from orchestrator.scenario.schema import AttackEntry, Section, Tips, Voting
 
 _PLUGINS = CACHE / "plugins"
@@ -57,11 +59,20 @@ class Choice:
         return getattr(module, self.name)
 
     @property
+    def is_plugin(self) -> bool:
+        return self.source is not None or not self.module.startswith("nodes.")
+
+    @property
     def params(self) -> Parameters:
         return self.kind.Params.model_validate(self.settings)
 
     def __call__(self, *arguments: Any) -> Any:
         return self.kind(self.params, *arguments)
+
+
+def built_in(family: str, name: str) -> Choice:
+    module, _, kind = FAMILIES[family].built_in[name].partition(":")
+    return Choice(module, kind)
 
 
 @functools.cache
@@ -80,6 +91,17 @@ def _import_source(file_name: str, source: bytes) -> ModuleType:
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+@contextmanager
+def blaming_plugins(choices: Iterable[Choice]) -> Iterator[None]:
+    """Turn an error in a user's algorithm into a message that says where it is."""
+    try:
+        yield
+    except Exception as error:
+        if message := blame(error, choices):
+            raise RunError(message) from error
+        raise
 
 
 def blame(error: BaseException, choices: Iterable[Choice]) -> str | None:
@@ -104,4 +126,4 @@ def _is_plugin_file(choice: Choice, file: str) -> bool:
     if choice.source:
         return Path(file).is_relative_to(_PLUGINS) and Path(file).name == choice.module
     module = sys.modules.get(choice.module)
-    return not choice.module.startswith("nodes.") and getattr(module, "__file__", None) == file
+    return choice.is_plugin and getattr(module, "__file__", None) == file

@@ -54,7 +54,9 @@ class Inputs:
             raise KeyFault(
                 key, f"{spec} is not a subclass of {family.base.__module__}.{family.base.__name__}"
             )
-        if not choice.source and not module.startswith("nodes."):
+        if missing := kind.lacks():
+            raise KeyFault(key, f"{spec} must define {missing}")
+        if choice.is_plugin and not choice.source:
             self.read(key, inspect.getfile(kind), allowed, bytes)
         return spec, choice
 

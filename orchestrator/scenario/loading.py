@@ -12,7 +12,7 @@ import numpy as np
 
 from orchestrator.errors import InputError, choices
 from orchestrator.scenario import catalogue, rules, topology
-from orchestrator.scenario.algorithms import Choice, Family
+from orchestrator.scenario.algorithms import Choice, Family, built_in
 from orchestrator.scenario.inputs import Inputs, anchor, latency_matrix, sections
 from orchestrator.scenario.keys import KeyFault, assign, validated
 from orchestrator.scenario.schema import TOPOLOGIES, Settings
@@ -128,7 +128,7 @@ def _choose(
     for name in [name for name in table if name not in fields and name != own]:
         unused = table.pop(name)
         if name in family.built_in:
-            validated(inputs.algorithm(key, family, name)[1].kind.Params, unused, f"{key}.{name}")
+            validated(built_in(key.partition(".")[0], name).kind.Params, unused, f"{key}.{name}")
         elif name not in spare_tables:
             tables = dict.fromkeys([*family.built_in, own])
             raise KeyFault(
