@@ -14,12 +14,16 @@ from nodes.voting.protocol import Poll
 
 class Guarded(Allc):
     class Params(Allc.Params):
+        # Thresholds lie between this and 1 less this. With FPC's 0.3, a few high ones in a row let a fifth
+        # of attackers topple a unanimous network, now and then just after some peers have confirmed.
+        beta: float = Field(0.35, ge=0, le=0.5)
         gate: float = Field(0.72, gt=0.5, le=1)  # the share of answers on one side that an episode needs
         gate_episodes: int = Field(2, ge=1, le=100)
         turnout: float = Field(2 / 3, ge=0, le=1)  # the share of its queries that must have been answered
 
     def prepare(self) -> None:
         super().prepare()
+        self.first_thresholds = self.thresholds = (self.params.beta, 1 - self.params.beta)
         self._streak = self.context.per_block(np.int8)  # episodes in a row past the gate; below 0 for dislike
 
     def follow(self, poll: Poll, episode: Episode) -> None:

@@ -75,7 +75,7 @@ class Guarded(Allc):
     def follow(self, answers, beacon):
         if answers:
             self.support = Fraction(sum(answers), len(answers))
-            self.liked = self.support > 0.3 + 0.4 * beacon
+            self.liked = self.support > 0.35 + 0.3 * beacon
 
     def conclude(self, rounds):
         counts = len(self.real) >= Fraction(2, 3) * self.quorum * (rounds - 1)

@@ -73,7 +73,7 @@ class Network:
                 for p in honest
                 if tx in self.joined[p] or decided[p]
             ]
-            thresholds = (0.5, 0.5) if self.name == "majority" else (0.3, 0.7)
+            thresholds = {"majority": (0.5, 0.5), "allc-guarded": (0.35, 0.65)}.get(self.name, (0.3, 0.7))
             if self.name == "fpc" and first.count(True) > first.count(False):
                 thresholds = (0.666, 0.666)
             for entry, role in active:
