@@ -217,10 +217,10 @@ def _ask_again(views: Views, mesh: Mesh, waiting: np.ndarray, round: int, now: f
 
 @kernel
 def _resend_tips(views: Views, mesh: Mesh, round: int, now: float, older_than: float) -> np.ndarray:
-    messages = np.empty(views.tip_count.sum(), MESSAGE)
+    messages = np.empty(views.tip_count.sum() + views.shunned_count.sum(), MESSAGE)
     count = 0
-    for row, tips in enumerate(views.tip_count):
-        for tip in views.tips[row, :tips]:
-            if 0 < views.arrived_at[row, tip] < older_than:
-                count = _send(views, mesh, row, tip, _partner(mesh, row, round), now, messages, count)
+    for row, tips in enumerate(views.tips):
+        for place in range(-views.shunned_count[row], views.tip_count[row]):
+            if 0 < views.arrived_at[row, tips[place]] < older_than:
+                count = _send(views, mesh, row, tips[place], _partner(mesh, row, round), now, messages, count)
     return messages[:count]

@@ -27,8 +27,9 @@ class Views(NamedTuple):
     logged: np.ndarray  # per peer: entries in the log,
     visible: np.ndarray  # and how many of them are in view
     newest: np.ndarray  # the highest id in view
-    tips: np.ndarray
+    tips: np.ndarray  # those that it may approve at the front, and those that it shuns at the far end
     tip_count: np.ndarray
+    shunned_count: np.ndarray
     tip_place: np.ndarray  # one more than a block's index in `tips`, or 0
 
 
@@ -46,6 +47,7 @@ def new_views(first_peer: int, blocks: Blocks, opinions: Opinions) -> Views:
         newest=np.zeros(shape[0], np.int64),
         tips=np.zeros(shape, np.int32),
         tip_count=np.ones(shape[0], np.int64),
+        shunned_count=np.zeros(shape[0], np.int64),
         tip_place=np.zeros(shape, np.int32),
     )
     views.stage[:, GENESIS] = VISIBLE
@@ -93,7 +95,7 @@ def catch_up(views: Views, row: int, time: float) -> None:
         if views.opinions.liked[row, block]:
             for parent in views.blocks.parents[block]:
                 if parent != NONE:
-                    drop_tip(views, row, parent)
+                    _drop_tip(views, row, parent)
 
 
 @kernel
@@ -104,7 +106,7 @@ def catch_up_all(views: Views, before: float) -> None:
 
 
 @inner
-def drop_tip(views: Views, row: int, block: int) -> None:
+def _drop_tip(views: Views, row: int, block: int) -> None:
     place = views.tip_place[row, block]
     if place:
         views.tip_count[row] -= 1
@@ -115,16 +117,26 @@ def drop_tip(views: Views, row: int, block: int) -> None:
 
 
 @inner
+def shun_tip(views: Views, row: int, tip: int) -> None:
+    """Take a tip out of selection for good. Gossip still knows of it."""
+    if views.tip_place[row, tip]:
+        _drop_tip(views, row, tip)
+        views.shunned_count[row] += 1
+        views.tips[row, views.tips.shape[1] - views.shunned_count[row]] = tip
+
+
+@inner
 def is_usable(views: Views, row: int, tip: int) -> bool:
-    """Whether the peer likes a tip. One that it has rejected, or whose approver it now likes, is dropped."""
-    blocks, liked = views.blocks, views.opinions.liked[row]
-    spent, edge = views.opinions.status[row, tip] == REJECTED and not liked[tip], blocks.first_edge[tip]
-    while edge != NONE and not spent:
-        spent = views.stage[row, blocks.approver[edge]] == VISIBLE and liked[blocks.approver[edge]]
+    """Whether the peer likes a tip. One whose approver it has come to like is a tip no longer."""
+    blocks, liked, edge = views.blocks, views.opinions.liked[row], views.blocks.first_edge[tip]
+    while edge != NONE:
+        if views.stage[row, blocks.approver[edge]] == VISIBLE and liked[blocks.approver[edge]]:
+            _drop_tip(views, row, tip)
+            return False
         edge = blocks.next_edge[edge]
-    if spent:
-        drop_tip(views, row, tip)
-    return liked[tip] and not spent
+    if views.opinions.status[row, tip] == REJECTED and not liked[tip]:
+        shun_tip(views, row, tip)
+    return liked[tip]
 
 
 @inner

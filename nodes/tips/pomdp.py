@@ -13,7 +13,7 @@ from nodes.algorithm import Parameters
 from nodes.compiled import inner, kernel
 from nodes.draws import advance, below, pick, unit
 from nodes.setup import NONE
-from nodes.tangle.views import Views, catch_up, drop_tip, last_liked, liked_tips
+from nodes.tangle.views import Views, catch_up, last_liked, liked_tips, shun_tip
 from nodes.tips.belief import NEW, ORPHAN, TAKEN, Belief, chances, lazy_chance, learn, new_belief
 from nodes.tips.pomcp import Search, new_search, planner, softmax_draw
 from nodes.tips.selector import Requests, Selector
@@ -155,13 +155,13 @@ def _act(search: Search, model: Model, state: np.ndarray, stream: np.ndarray) ->
 def _shortlist(
     views: Views, row: int, belief: Belief, tips: np.ndarray, room: int, stream: np.ndarray
 ) -> int:
-    """Put a random few at the front of `tips`, and forget for good those met that are too likely lazy."""
+    """Put a random few at the front of `tips`, and shun those met that are too likely lazy."""
     total, size = liked_tips(views, row, tips), 0
     for looked in range(total):
         drawn = looked + below(advance(stream), total - looked)
         tip, tips[drawn] = tips[drawn], tips[looked]
         if lazy_chance(belief, views, row, tip) > _TOO_LAZY:
-            drop_tip(views, row, tip)
+            shun_tip(views, row, tip)
         else:
             tips[size] = tip
             size += 1

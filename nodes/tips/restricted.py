@@ -7,7 +7,7 @@ from nodes.algorithm import Parameters
 from nodes.compiled import inner, kernel
 from nodes.draws import advance
 from nodes.setup import NONE
-from nodes.tangle.views import Views, catch_up, drop_tip
+from nodes.tangle.views import Views, catch_up, shun_tip
 from nodes.tips.selector import Requests
 from nodes.tips.uniform import Uniform, any_tip
 
@@ -38,14 +38,14 @@ def _select(views: Views, requests: Requests, count: int, max_age: float, scratc
 def _fresh_tip(
     views: Views, row: int, now: float, max_age: float, stream: np.ndarray, scratch: np.ndarray
 ) -> int:
-    """A tip that is too old stays so, and is forgotten. With none left: the latest block that came fresh."""
+    """A tip that is too old stays so, and is shunned. With none left: the latest block that came fresh."""
     while True:
         tip = any_tip(views, row, advance(stream), scratch)
         if _is_fresh(views, tip, now - max_age):
             return tip
         if not views.tip_place[row, tip]:
             break
-        drop_tip(views, row, tip)
+        shun_tip(views, row, tip)
     for place in range(views.visible[row] - 1, 0, -1):
         block = views.log[row, place]
         if views.opinions.liked[row, block] and _is_fresh(

@@ -33,6 +33,19 @@ def test_every_block_reaches_every_peer_despite_heavy_loss(peers):
     assert (views_of(host).stage == VISIBLE).all()
 
 
+def test_tips_that_no_one_will_approve_reach_every_peer_too():
+    keys = {
+        "network__degree": 2,
+        "network__loss": 0.4,
+        "tips__lazy_after": 0.3,
+        "attacks": [{"strategy": "lazy"}],
+    }
+    plan = plan_of(SPARSE, tips__selector="restricted", **keys)
+    views = views_of(finished_host(plan))
+    assert views.shunned_count.sum() > 20
+    assert (views.stage[plan.setup.role_of_peers() < 0] == VISIBLE).all()
+
+
 def test_a_peer_approves_only_what_had_reached_it():
     plan = plan_of(SPARSE, network__jitter=0.1, tips__selector="pomdp", workload__issue_delay=0.2)
     views, schedule = views_of(finished_host(plan)), plan.setup.schedule
