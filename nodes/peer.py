@@ -134,15 +134,17 @@ class Group:
     def record(self) -> Record:
         opinions, issuer = self._views.opinions, self._setup.schedule.issuer
         own = np.flatnonzero((issuer >= self._peers.start) & (issuer < self._peers.stop))
+        polled = self._setup.peers > 1
         return Record(
             issued=bodies_of(self._views.blocks, own),
             status=opinions.status,
             liked=opinions.liked,
             decided_at=opinions.decided_at,
-            weights=self._protocol.weights,
+            overturned=self._confidence.overturned if self._confidence else None,
+            weights=self._protocol.weights if polled else None,
             standings=np.array(self._standings, np.int64),
             rounds=self._rounds,
-            rewarded=self._protocol.rewards,
+            rewarded=self._protocol.rewards and polled,
         )
 
 

@@ -28,6 +28,7 @@ class Record(NamedTuple):
     status: np.ndarray
     liked: np.ndarray
     decided_at: np.ndarray
+    overturned: np.ndarray | None  # once confirmed and then not, which only happens without a vote
     weights: np.ndarray | None
     standings: np.ndarray  # a Standing per round
     rounds: int  # until its honest peers had finished, or all of them

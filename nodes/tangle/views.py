@@ -30,7 +30,7 @@ class Views(NamedTuple):
     tips: np.ndarray  # those that it may approve at the front, and those that it shuns at the far end
     tip_count: np.ndarray
     shunned_count: np.ndarray
-    tip_place: np.ndarray  # one more than a block's index in `tips`, or 0
+    tip_place: np.ndarray  # one more than a block's index in `tips`; 0 if it is no tip, and -1 if shunned
 
 
 def new_views(first_peer: int, blocks: Blocks, opinions: Opinions) -> Views:
@@ -89,9 +89,7 @@ def catch_up(views: Views, row: int, time: float) -> None:
         views.stage[row, block] = VISIBLE
         views.newest[row] = max(views.newest[row], block)
         first_sight(views.opinions, row, block, views.arrived_at[row, block])
-        views.tips[row, views.tip_count[row]] = block
-        views.tip_count[row] += 1
-        views.tip_place[row, block] = views.tip_count[row]
+        _add_tip(views, row, block)
         if views.opinions.liked[row, block]:
             for parent in views.blocks.parents[block]:
                 if parent != NONE:
@@ -105,10 +103,36 @@ def catch_up_all(views: Views, before: float) -> None:
         catch_up(views, row, time)
 
 
+@kernel
+def restore_tips(views: Views, start: int, liked_before: np.ndarray) -> None:
+    """Where a peer has stopped liking a block, its parents are tips again. Columns begin at `start`."""
+    for row, before in enumerate(liked_before):
+        for block in range(start, start + len(before)):
+            if (
+                before[block - start]
+                and not views.opinions.liked[row, block]
+                and views.stage[row, block] == VISIBLE
+            ):
+                for parent in views.blocks.parents[block]:
+                    if (
+                        parent != NONE
+                        and views.tip_place[row, parent] == 0
+                        and not _is_covered(views, row, parent)
+                    ):
+                        _add_tip(views, row, parent)
+
+
+@inner
+def _add_tip(views: Views, row: int, block: int) -> None:
+    views.tips[row, views.tip_count[row]] = block
+    views.tip_count[row] += 1
+    views.tip_place[row, block] = views.tip_count[row]
+
+
 @inner
 def _drop_tip(views: Views, row: int, block: int) -> None:
     place = views.tip_place[row, block]
-    if place:
+    if place > 0:
         views.tip_count[row] -= 1
         last = views.tips[row, views.tip_count[row]]
         views.tips[row, place - 1] = last
@@ -119,8 +143,9 @@ def _drop_tip(views: Views, row: int, block: int) -> None:
 @inner
 def shun_tip(views: Views, row: int, tip: int) -> None:
     """Take a tip out of selection for good. Gossip still knows of it."""
-    if views.tip_place[row, tip]:
+    if views.tip_place[row, tip] > 0:
         _drop_tip(views, row, tip)
+        views.tip_place[row, tip] = -1
         views.shunned_count[row] += 1
         views.tips[row, views.tips.shape[1] - views.shunned_count[row]] = tip
 
@@ -128,15 +153,23 @@ def shun_tip(views: Views, row: int, tip: int) -> None:
 @inner
 def is_usable(views: Views, row: int, tip: int) -> bool:
     """Whether the peer likes a tip. One whose approver it has come to like is a tip no longer."""
-    blocks, liked, edge = views.blocks, views.opinions.liked[row], views.blocks.first_edge[tip]
-    while edge != NONE:
-        if views.stage[row, blocks.approver[edge]] == VISIBLE and liked[blocks.approver[edge]]:
-            _drop_tip(views, row, tip)
-            return False
-        edge = blocks.next_edge[edge]
-    if views.opinions.status[row, tip] == REJECTED and not liked[tip]:
+    if _is_covered(views, row, tip):
+        _drop_tip(views, row, tip)
+        return False
+    if views.opinions.status[row, tip] == REJECTED and not views.opinions.liked[row, tip]:
         shun_tip(views, row, tip)
-    return liked[tip]
+    return views.opinions.liked[row, tip]
+
+
+@inner
+def _is_covered(views: Views, row: int, block: int) -> bool:
+    """Whether the peer likes an approver of it."""
+    edge = views.blocks.first_edge[block]
+    while edge != NONE:
+        approver, edge = views.blocks.approver[edge], views.blocks.next_edge[edge]
+        if views.stage[row, approver] == VISIBLE and views.opinions.liked[row, approver]:
+            return True
+    return False
 
 
 @inner

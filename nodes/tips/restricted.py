@@ -43,7 +43,7 @@ def _fresh_tip(
         tip = any_tip(views, row, advance(stream), scratch)
         if _is_fresh(views, tip, now - max_age):
             return tip
-        if not views.tip_place[row, tip]:
+        if views.tip_place[row, tip] <= 0:
             break
         shun_tip(views, row, tip)
     for place in range(views.visible[row] - 1, 0, -1):

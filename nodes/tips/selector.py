@@ -29,6 +29,10 @@ class Selector(Algorithm):
 
     extra_parents = 0  # how many it may return beyond `count`
 
+    def __init_subclass__(cls) -> None:
+        if "choose" in vars(cls) and "select" not in vars(cls):  # or an inherited kernel would bypass it
+            cls.select = Selector.select  # type: ignore[method-assign]
+
     @classmethod
     def lacks(cls) -> str | None:
         return (

@@ -19,6 +19,10 @@ class Walker(Selector):
     class Params(Parameters):
         entry_depth: int | None = Field(None, ge=1)
 
+    @classmethod
+    def lacks(cls) -> str | None:
+        return "bias" if cls.bias is Walker.bias else super().lacks()
+
     def bias(self) -> Bias:
         raise NotImplementedError
 

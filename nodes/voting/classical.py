@@ -30,6 +30,7 @@ class Classical(Protocol):
 class Progress(NamedTuple):
     read: np.ndarray  # per peer: entries of the log checked for validity
     lowest_head: np.ndarray  # per peer: the lowest confirmed block that no confirmed block approves
+    overturned: np.ndarray  # per peer and block: whether a confirmation of it was ever undone
     marks: np.ndarray  # scratch, per block: a bit for each sample that approves it
     covered: np.ndarray  # scratch, per block: whether a confirmed block approves it
 
@@ -44,10 +45,15 @@ class Confidence:
         self._progress = Progress(
             np.ones(rows, np.int64),
             np.zeros(rows, np.int64),
+            context.per_block(np.bool_),
             np.zeros((blocks, words), np.int64),
             np.zeros(blocks, np.bool_),
         )
         self._conflicts = np.column_stack([np.flatnonzero(rival != NONE), rival[rival != NONE]])
+
+    @property
+    def overturned(self) -> np.ndarray:
+        return self._progress.overturned
 
     def close_round(self, round: int, end: float, now: float) -> np.ndarray:
         """Judge every peer's blocks anew, and return how many confirmations each has undone."""
@@ -110,6 +116,7 @@ def _sweep(views: Views, progress: Progress, row: int, tips: np.ndarray, needed:
         if confirmed and not covered[block]:
             progress.lowest_head[row] = block
         reversals += undone
+        progress.overturned[row, block] |= undone
         for parent in views.blocks.parents[block]:
             if parent != NONE and (approving or undone):
                 for word in range(marks.shape[1]):

@@ -48,6 +48,10 @@ class Episodic(Protocol):
         self._failed = self.context.per_block(np.bool_)
         self._prior = _binomial_cdf(self.quorum, self.params.prior)
 
+    @classmethod
+    def lacks(cls) -> str | None:
+        return "select" if cls.select is Episodic.select else super().lacks()
+
     def step_of(self, round: int) -> int:
         """A round's place in its episode, from 1."""
         return (round - 1) % self.params.episode_rounds + 1

@@ -7,6 +7,7 @@ from nodes.compiled import inner, kernel
 from nodes.messages import Batch, Kind
 from nodes.opinions import CONFIRMED, JOINED, REJECTED, SEEN, UNSEEN, VOTING, Opinions, set_status
 from nodes.setup import NONE
+from nodes.tangle.views import restore_tips
 from nodes.voting.exchange import Question, Sheet, fill_honestly, tally, write_answers, write_queries
 from nodes.voting.protocol import Poll, Protocol
 from nodes.voting.quorums import draw_quorums
@@ -61,7 +62,12 @@ class Voter:
                 self._protocol.decide(poll)
             else:
                 poll.final[:] = True  # A lone peer has no one to ask.
+            # A column more on each side, as a rival that has not joined the vote may lose its like too.
+            start = max(poll.start - 1, 1)
+            stop = start if self._context.setup.preloaded else poll.span.stop + 1
+            liked_before = self._opinions.liked[:, start:stop].copy()
             _carry_out(self._opinions, poll, now, self._counted, reward)
+            restore_tips(self._context.views, start, liked_before)
         return reward
 
 
@@ -100,6 +106,7 @@ def _admit_row(status: np.ndarray, admits: bool, undecided: np.ndarray, voting: 
 def _new_poll(opinions: Opinions, round: int, first_peer: int, span: slice) -> Poll:
     status = opinions.status[:, span]
     fresh = status == JOINED
+    np.copyto(opinions.support[:, span], opinions.liked[:, span], where=fresh)  # until there are answers
     return Poll(
         round=round,
         first_peer=first_peer,
@@ -165,7 +172,7 @@ def _adopt(opinions: Opinions, poll: Poll, row: int, span: slice, counted: np.nd
     for column in range(len(voting)):
         liked[column] = (voting[column] & new_liked[column]) | (~voting[column] & liked[column])
     for column in range(len(voting)):
-        support[column] = new_support[column]
+        support[column] = new_support[column] if voting[column] else support[column]
     for column in range(len(voting)):
         reward += likes[column] * (voting[column] & selected[column] & counted[column])
     return reward

@@ -7,6 +7,7 @@ from typing import Any
 
 import psutil
 
+from nodes.setup import NONE
 from orchestrator.engine.local import run_here
 from orchestrator.engine.rehearsal import rehearse
 from orchestrator.engine.remote import Actors, run_on_ray
@@ -21,6 +22,7 @@ from orchestrator.scenario.plan import Plan, make_plan
 Progress = Callable[[int, int], None]  # rounds closed, and the most that there can be
 
 _BYTES_PER_PAIR = 50  # of a peer and a transaction
+_BYTES_PER_LINK = 100
 
 
 def run(
@@ -51,6 +53,8 @@ def run(
         check_memory(checked)
     with blaming_plugins(checked.algorithms):
         plan = make_plan(checked)
+    if not address:
+        check_memory(checked, added_blocks=int((plan.setup.schedule.added_by != NONE).sum()))
     folder = RunFolder(Path(out), plan) if out is not None else None
     with folder or nullcontext(), blaming_plugins(checked.algorithms):
         results = Results(_drive(plan, actors, address, progress), folder.path if folder else None)
@@ -66,14 +70,15 @@ def check_placement(actors: Actors, address: str | None) -> None:
         raise InputError("an address has no effect with 0 actors, which stays in this process")
 
 
-def check_memory(scenario: Scenario) -> None:
-    load, peers = scenario.settings.workload, scenario.settings.network.peers
-    transactions = load.transactions + load.invalid + 2 * load.double_spends
-    need, have = _BYTES_PER_PAIR * peers * transactions, psutil.virtual_memory().total
+def check_memory(scenario: Scenario, added_blocks: int = 0) -> None:
+    load, network = scenario.settings.workload, scenario.settings.network
+    peers, blocks = network.peers, load.transactions + load.invalid + 2 * load.double_spends + added_blocks
+    degree = 0 if load.preloaded else peers if network.topology == "complete" else min(network.degree, peers)
+    need, have = peers * (_BYTES_PER_PAIR * blocks + _BYTES_PER_LINK * degree), psutil.virtual_memory().total
     if need > have:
         raise InputError(
-            f"{peers:,} peers with {transactions:,} transactions need about {need / 2**30:,.0f} GB, and this "
-            f"machine has {have / 2**30:.0f}. Lower network.peers or workload.transactions, or use a cluster"
+            f"{peers:,} peers with {blocks:,} transactions and {degree:,} neighbours each need about "
+            f"{need / 2**30:,.0f} GB, and this machine has {have / 2**30:.0f}. Lower one, or use a cluster"
         )
 
 

@@ -42,8 +42,8 @@ class Evidence:
         self.status = _stack([record.status for record in records])
         self.liked = _stack([record.liked for record in records])
         self.decided_at = _stack([record.decided_at for record in records])
-        weights = [record.weights for record in records if record.weights is not None]
-        self.weights = _stack(weights) if weights else None
+        self.overturned = _stack_if_kept([record.overturned for record in records])
+        self.weights = _stack_if_kept([record.weights for record in records])
         self.traffic = _stack([testimony.traffic for testimony in testimonies])
         self.usages = [testimony.usage for testimony in testimonies]
 
@@ -68,9 +68,20 @@ class Evidence:
         return np.flatnonzero(self.setup.honestly_issued())[1:]
 
     @property
+    def attackers(self) -> int:
+        """Peers whose attack began before the last round did, or before the last block was issued."""
+        last_chance = max((self.rounds - 1) * self.setup.round_time, self.issued_at.max())
+        return sum(len(role.peers) for role in self.setup.roles if role.start <= last_chance)
+
+    @property
     def first_half(self) -> np.ndarray:
         return self.honest_transactions[: len(self.honest_transactions) // 2]
 
 
 def _stack(arrays: list[np.ndarray]) -> np.ndarray:
     return np.require(arrays[0], requirements=["C", "W"]) if len(arrays) == 1 else np.concatenate(arrays)
+
+
+def _stack_if_kept(arrays: list[np.ndarray | None]) -> np.ndarray | None:
+    kept = [array for array in arrays if array is not None]
+    return _stack(kept) if kept else None

@@ -1,6 +1,8 @@
 """A sweep's folder. Each finished run is appended to a journal, so that a kill loses none."""
 
 import fcntl
+import functools
+import hashlib
 import json
 import os
 from pathlib import Path
@@ -22,7 +24,17 @@ def usual_folder(grid: Grid) -> Path:
 
 
 def _digest(grid: Grid) -> str:
-    return grid.digest(versions()["tanglebed"])
+    return grid.digest(_code_digest())
+
+
+@functools.cache
+def _code_digest() -> str:
+    """Of all that decides a run's outcome, so that an edited algorithm never resumes an old sweep."""
+    root, code = Path(__file__).parents[2], hashlib.sha256()
+    for folder in ("nodes", "orchestrator/scenario", "orchestrator/engine", "orchestrator/results"):
+        for path in sorted((root / folder).rglob("*.py")):
+            code.update(path.read_bytes())
+    return f"{code.hexdigest()} {versions()['numpy']} {versions()['networkx']}"
 
 
 class Journal:
@@ -94,8 +106,8 @@ class Journal:
             write_json(about, self._about)
         elif json.loads(about.read_bytes())["digest"] != self._about["digest"]:
             raise InputError(
-                f"{self.path} holds a different sweep: a key, the seeds, a plug-in, an input file or the "
-                "version of tanglebed differs. Name another folder"
+                f"{self.path} holds a different sweep: a key, the seeds, a plug-in, an input file, "
+                "tanglebed's code or the version of NumPy or NetworkX differs. Name another folder"
             )
 
     def _read(self) -> list[Outcome]:

@@ -38,8 +38,11 @@ class Ledgers:
         evidence, counts, peers = self._evidence, self.counts, self._peers
         own, first, second = evidence.honest_transactions, self._first_sides, self._second_sides
         valid = own[evidence.schedule.nature[own] == Nature.VALID]
+        once_confirmed = counts.confirmed > 0
+        if evidence.overturned is not None:
+            once_confirmed |= evidence.overturned[evidence.honest_peers].any(axis=0)
         safety = {
-            "forks": _tally((counts.confirmed[first] > 0) & (counts.confirmed[second] > 0)),
+            "forks": _tally(once_confirmed[first] & once_confirmed[second]),
             "split_verdicts": _tally((counts.confirmed > 0) & (counts.rejected > 0)),
             "invalid_confirmed": _tally(
                 (counts.confirmed > 0) & (evidence.schedule.nature == Nature.INVALID)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from nodes.opinions import CONFIRMED, REJECTED
+from nodes.opinions import CONFIRMED, JOINED, REJECTED
 from nodes.setup import NONE
 from orchestrator.results.dag import Dag
 from orchestrator.results.evidence import Evidence, Usage
@@ -34,6 +34,7 @@ class Results:
             "seed": settings.seed,
             **self._ledgers.metrics(),
             **self._dag.metrics(),
+            "attackers": self._evidence.attackers,
         }
 
     @property
@@ -49,7 +50,6 @@ class Results:
         evidence, counts = self._evidence, self._ledgers.counts
         schedule, ids = evidence.schedule, np.arange(evidence.setup.blocks)
         parents = [_unless(column, column == NONE).cast(pl.String) for column in evidence.parents.T]
-        weights = None if evidence.weights is None else evidence.weights[evidence.honest_peers]
         columns = {
             "tx": ids,
             "issuer": _unless(schedule.issuer, schedule.issuer == NONE),
@@ -68,9 +68,19 @@ class Results:
             "last_confirmed_s": _finite(counts.last_confirmed),
             "last_decided_s": _finite(counts.last_decided),
         }
-        for name, reduce in (("weight_min", np.min), ("weight_mean", np.mean), ("weight_max", np.max)):
-            columns[name] = _unless(ids, True) if weights is None else reduce(weights, axis=0).astype(float)
-        return pl.DataFrame(columns).slice(1)
+        return pl.DataFrame(columns | self._weights()).slice(1)
+
+    def _weights(self) -> dict[str, pl.Series]:
+        """Over the honest peers at which a transaction has reached the vote."""
+        evidence, names = self._evidence, ("weight_min", "weight_mean", "weight_max")
+        if evidence.weights is None:
+            return dict.fromkeys(names, _unless(evidence.issued_at, True))
+        weights = np.ma.array(evidence.weights, mask=evidence.status < JOINED)[evidence.honest_peers]
+        figures = weights.min(axis=0), weights.mean(axis=0), weights.max(axis=0)
+        return {
+            name: _finite(figure.astype(float).filled(np.inf))
+            for name, figure in zip(names, figures, strict=True)
+        }
 
     @cached_property
     def peers(self) -> pl.DataFrame:

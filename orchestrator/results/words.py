@@ -22,6 +22,8 @@ def describe(results: Results, round_time: float) -> str:
         "median confirmation": metrics["confirm_p50_s"] and f"{metrics['confirm_p50_s']:.1f} s",
     }
     lines.append(", ".join(f"{name} {value}" for name, value in figures.items() if value).capitalize())
+    if late := (results.peers["role"] != "honest").sum() - metrics["attackers"]:
+        lines.append(f"The run ended before {late} of the attackers had begun.")
     lag: Any = results.resources["max_lag_s"].max()
     if lag and lag > round_time / 4:
         lines.append(

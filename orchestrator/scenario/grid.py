@@ -54,13 +54,13 @@ class Grid:
             f"{hashlib.sha256(content).hexdigest()[:16]}/{name}": content for name, content in sorted(inputs)
         }
 
-    def digest(self, version: str) -> str:
+    def digest(self, code: str) -> str:
         """Equal for two sweeps only if their runs are the same."""
         contents = [
             sorted((name, hashlib.sha256(file).hexdigest()) for name, file in s.files.items())
             for s in self.scenarios
         ]
-        identity = [version, list(self.vary.items()), self.seeds, self.resolved, contents]
+        identity = [code, list(self.vary.items()), self.seeds, self.resolved, contents]
         return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
 
     def _never_used(self) -> dict[str, str]:

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from nodes.attacks.attack import Campaign, DagAttack
+from nodes.algorithm import AlgorithmError
+from nodes.attacks.attack import Campaign, DagAttack, Extra
 from nodes.draws import generator, key_for
 from nodes.setup import Role, Setup
 from orchestrator.scenario import rules, topology, workload
@@ -37,7 +38,7 @@ def make_plan(scenario: Scenario) -> Plan:
         rng = generator(key_for(settings.seed, f"attack {index}"))
         campaign = Campaign(role.peers, network.peers, role.start, times[-1], load.rate, rng)
         idle = load.preloaded or not len(role.peers)
-        extras.append((DagAttack if idle else attack.kind).plan(attack.params, campaign))
+        extras.append(_checked_plan(DagAttack if idle else attack.kind, attack.params, campaign))
         if len(extras[-1].times) and issubclass(attack.kind, DagAttack):
             releases.append(attack.kind.release_time(attack.params, role.start))
     schedule = workload.schedule(load, settings.seed, network.peers, times, extras)
@@ -47,7 +48,7 @@ def make_plan(scenario: Scenario) -> Plan:
     else:
         graph = scenario.topology or topology.generate(network, settings.seed)
         hops = graph.diameter()
-    delay = load.issue_delay + hops * float(scenario.latency.max())
+    delay = load.issue_delay + hops * (float(scenario.latency.max()) + network.jitter)
     setup = Setup(
         seed=settings.seed,
         peers=network.peers,
@@ -71,6 +72,18 @@ def make_plan(scenario: Scenario) -> Plan:
     last_block = max(schedule.time[-1] + load.issue_delay, *releases)
     issuing_rounds = 0 if load.preloaded else math.floor(last_block / setup.round_time) + 1
     return Plan(scenario, setup, issuing_rounds + settings.voting.max_rounds)
+
+
+def _checked_plan(attack: Any, params: Any, campaign: Campaign) -> Extra:
+    extra = attack.plan(params, campaign)
+    times, issuers = np.asarray(extra.times, float), np.asarray(extra.issuers)
+    if times.ndim != 1 or times.shape != issuers.shape or not np.isin(issuers, campaign.attackers).all():
+        raise AlgorithmError(attack.plan, "must give one of its attackers as the issuer for each time")
+    if not (np.isfinite(times) & (times >= 0)).all():
+        raise AlgorithmError(attack.plan, "must give times from 0")
+    if extra.opens_with_conflict and not (len(times) > 1 and times[0] == times[1]):
+        raise AlgorithmError(attack.plan, "must give a conflict's two sides the same time")
+    return extra._replace(times=times, issuers=issuers.astype(int))
 
 
 def _roles(scenario: Scenario) -> tuple[Role, ...]:

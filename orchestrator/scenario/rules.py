@@ -22,6 +22,12 @@ def check_together(settings: Settings, protocol: Any) -> None:
         raise KeyFault(
             "workload.preloaded", "only the vote would run, and this protocol has none. Allowed: false"
         )
+    if workload.preloaded and workload.split == "first-seen":
+        raise KeyFault("workload.split", "nothing is seen first in a preloaded workload. Allowed: a share")
+    for index, entry in enumerate(settings.attacks):
+        if entry.share and not attackers(entry.share, network.peers):
+            complaint = f"no effect, as it rounds to none of {network.peers} peers. Allowed: more, or 0"
+            raise KeyFault(f"attacks.{index}.share", complaint)
     if sum(attackers(entry.share, network.peers) for entry in settings.attacks) >= network.peers:
         key = f"attacks.{len(settings.attacks) - 1}.share"
         raise KeyFault(key, "no honest peer is left. Allowed: shares that add up to fewer than all peers")
@@ -52,8 +58,6 @@ def idle_keys(settings: Settings, protocol: Any, attacks: list[Any], round_time:
             idle[f"attacks.{index}.start"] = (
                 f"what it attacks is over after about {issuing + voting:g} s. Allowed: less"
             )
-        if entry.share and not attackers(entry.share, settings.network.peers):
-            idle[f"attacks.{index}.share"] = "it comes to less than half a peer. Allowed: more, or 0"
         if not issubclass(attack, DagAttack) and not protocol.votes:
             idle[f"attacks.{index}.strategy"] = (
                 "it attacks the vote, and there is none. Allowed: a DAG attack"

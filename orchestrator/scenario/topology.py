@@ -42,6 +42,8 @@ def generate(network: Network, seed: int) -> Topology:
             graph = nx.watts_strogatz_graph(peers, degree, _REWIRED, seed=draw)
         elif network.topology == "scale-free":
             graph = nx.barabasi_albert_graph(peers, degree // 2, seed=draw)
+        elif 2 * degree > peers:  # NetworkX may never finish a dense one.
+            graph = nx.complement(nx.random_regular_graph(peers - 1 - degree, peers, seed=draw))
         else:
             graph = nx.random_regular_graph(degree, peers, seed=draw)
         if nx.is_connected(graph):

@@ -61,7 +61,7 @@ def leanings(setup: Setup, group: range) -> np.ndarray:
     liked = np.ones((len(group), setup.blocks), np.bool_)
     schedule, support = setup.schedule, setup.schedule.initial_support
     if not setup.votes:
-        support = np.where(schedule.rival == NONE, support, np.nan)
+        support = np.where(schedule.nature == Nature.INVALID, 0.0, np.nan)
     honest = setup.role_of_peers() == NONE
     for name, members in (("honest", np.flatnonzero(honest)), ("attackers", np.flatnonzero(~honest))):
         key = key_for(setup.seed, f"leanings of {name}")

@@ -104,3 +104,9 @@ def test_run_attack_does_not_import_ray_when_it_needs_none(tmp_path, request, ar
     imported = {line.rpartition("|")[2].strip() for line in ended.stderr.splitlines()}
     assert "numpy" in imported
     assert "ray" not in imported
+
+
+def test_an_attack_that_comes_too_late_is_pointed_out(tmp_path, capsys):
+    assert main(["run", "allc-fork", "--actors", "0", "--set", "attacks.0.start=90", "--out", "late"]) == 0
+    assert "ended before 200 of the attackers had begun" in capsys.readouterr().out
+    assert pl.read_csv(tmp_path / "late/summary.csv")["attackers"][0] == 0

@@ -121,3 +121,11 @@ def test_a_key_need_matter_in_only_some_runs():
         main([*SWEEP, "--vary", "workload.double_spends=0,1", "--set", "workload.split=0.7", "--seeds", "1"])
         == 0
     )
+
+
+def test_a_key_that_has_no_effect_on_a_run_leaves_it_alone():
+    scenario = {"network": {"peers": 10}, "workload": {"transactions": 100}}
+    runs = orchestrator.sweep(
+        scenario, {"voting.protocol": ["none", "allc"], "workload.like_share": [1.0, 0.9]}, seeds=1, actors=0
+    ).runs
+    assert runs.drop("workload.like_share").is_duplicated().to_list() == [True, True, False, False]

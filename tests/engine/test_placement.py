@@ -34,6 +34,15 @@ def test_a_host_for_each_peer_gives_the_same_tables():
     assert texts_on(plan, 1) == texts_on(plan, 14)
 
 
+def test_tips_that_are_being_voted_on_give_the_same_tables():
+    slow = {
+        "network": {"peers": 12, "degree": 2, "latency": 0.45},
+        "workload": {"transactions": 150, "rate": 0.3},
+    }
+    plan = plan_of(slow, voting={"protocol": "allc-guarded", "round_time": 1.0})
+    assert texts_on(plan, 1) == texts_on(plan, 3)
+
+
 def test_shorter_windows_give_the_same_tables(monkeypatch):
     plan = plan_of(ROUGH, attacks__1__strategy="berserk-median")
     expected = texts_on(plan, 1)

@@ -2,6 +2,7 @@
 
 import networkx as nx
 import numpy as np
+import polars as pl
 import pytest
 
 from nodes.opinions import CONFIRMED, REJECTED
@@ -49,6 +50,23 @@ def test_a_partial_view_of_a_random_dag_agrees_with_networkx(issue_delay, monkey
     tips = {"selector": f"{__name__}:RandomDag", "parents": 4}
     run(LOSSY, tips=tips, workload__issue_delay=issue_delay, voting__none__samples=1)
     assert RandomDag.checks > 30
+
+
+class ChecksTips(Selector):
+    def choose(self, view, rng, count):
+        liked = [block for block in view.blocks.tolist() if view.likes(block)]
+        assert set(view.tips) == set(liked) - {parent for block in liked for parent in view.parents(block)}
+        return rng.choice(view.tips, count)
+
+
+def test_tips_follow_the_opinions_as_the_vote_changes_them():
+    workload = {"transactions": 80, "rate": 0.5, "double_spends": 20, "like_share": 0.8}
+    results = run(
+        network__peers=10, voting__protocol="fpc", workload=workload, tips__selector=f"{__name__}:ChecksTips"
+    )
+    assert results.transactions.filter(
+        pl.col("rejected_peers") > 0, pl.col("first_approved_s").is_not_null()
+    ).height
 
 
 def test_weights_above_the_entry_stay_exact_as_it_rises(monkeypatch):

@@ -113,7 +113,7 @@ def test_sybils_issue_as_many_and_sway_a_vote_that_their_peers_alone_could_not()
 def test_the_parasite_chain_beats_the_unweighted_walk_and_not_the_weighted(tips, winner):
     results = run("parasite-chain", tips=tips)
     assert results.transactions.filter(kind="double-spend")["confirmed_peers"].to_list()[winner] == 8
-    assert (results.metrics["reversals"] > 1000) == bool(winner)
+    assert (results.metrics["reversals"] > 1000) == (results.verdict == "forked") == bool(winner)
     assert results.timeline.filter(pl.col("time_s") <= 80)["rejected"].max() == 0  # The chain was hidden.
 
 

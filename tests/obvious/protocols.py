@@ -20,7 +20,7 @@ def binomial_cdf(trials, chance):
 class Vote:
     def __init__(self, liked, params, quorum):
         self.liked, self.params, self.quorum = liked, params, quorum
-        self.support, self.selected, self.weight = 0, False, 0
+        self.support, self.selected, self.weight = int(liked), False, 0
         self.history = []
 
 

@@ -43,6 +43,11 @@ from tests.helpers import plan_of
         ("[[attacks]]\nshare = 0.5\n[[attacks]]\nshare = 0.5", "attacks.1.share", "no honest peer"),
         ("[[attacks]]\nshare = 0.001", "attacks.0.share", "no effect"),
         ("[[attacks]]\nstart = 5000", "attacks.0.start", "no effect"),
+        (
+            "workload = {preloaded = true, double_spends = 1, split = 'first-seen'}",
+            "workload.split",
+            "a share",
+        ),
         ("workload.split = 0.8", "workload.split", "no effect, because workload.double_spends is 0"),
         ("network = {topology = 'complete', degree = 4}", "network.degree", "no effect"),
         ("workload = {preloaded = true, rate = 5}", "workload.rate", "no effect"),
@@ -107,6 +112,11 @@ def test_a_topology_is_connected_and_knows_its_diameter(kind):
     graph = nx.Graph(zip(np.repeat(np.arange(150), np.diff(made.starts)), made.neighbours, strict=True))
     assert made.diameter() == nx.diameter(graph)
     assert np.diff(made.starts).mean() == pytest.approx(149 if kind == "complete" else 4, abs=0.1)
+
+
+def test_a_dense_regular_topology_is_made():
+    made = topology.generate(Network(peers=100, topology="random-regular", degree=90), seed=1)
+    assert set(np.diff(made.starts)) == {90}
 
 
 def test_an_edge_list_and_graphml_give_the_same_topology(tmp_path):

@@ -9,9 +9,9 @@ from tests.helpers import plan_of, run, texts_on
 SMALL = {"network": {"peers": 30}, "workload": {"transactions": 60, "double_spends": 2, "split": 0.9}}
 HEADER = """\
 import numpy as np
-from nodes.attacks.attack import DagAttack, VoteAttack
+from nodes.attacks.attack import DagAttack, Extra, VoteAttack
 from nodes.tips.selector import Selector
-from nodes.voting.fpc import Fpc
+from nodes.voting.fpc import Fpc; from nodes.tips.weighted import Weighted
 """
 
 
@@ -64,7 +64,9 @@ def test_a_plugin_is_found_beside_its_scenario_and_kept_beside_the_results(tmp_p
 
 def write(folder, base, method):
     (folder / "mine.py").write_text(f"{HEADER}class Mine({base}):\n{textwrap.indent(method, '    ')}\n")
-    key = {"Selector": "tips.selector", "Fpc": "voting.protocol"}.get(base, "attacks.0.strategy")
+    key = {"Selector": "tips.selector", "Weighted": "tips.selector", "Fpc": "voting.protocol"}.get(
+        base, "attacks.0.strategy"
+    )
     return {key: f"{folder}/mine.py:Mine"}
 
 
@@ -97,6 +99,12 @@ CHOOSE = "def choose(self, view, rng, count):\n    "
             "Selector",
             "def select(self, requests, count):\n    return np.zeros(3)",
             "line 6: select must return",
+        ),
+        ("Weighted", CHOOSE + "return [1 / 0]", "line 7: ZeroDivisionError"),
+        (
+            "DagAttack",
+            CHOOSE + "pass\nplan = lambda *_: Extra([1.0], [999])",
+            "line 8: .* one of its attackers",
         ),
         ("DagAttack", CHOOSE + "return [view.issuing]", "line 7: choose returned block"),
         ("Fpc", "def decide(self, poll):\n    poll.liked[:] = [[1, 2]]", "line 7: ValueError"),
