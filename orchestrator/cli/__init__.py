@@ -7,6 +7,9 @@ from cyclopts import App, CycloptsError
 
 from orchestrator.cli.run import run
 from orchestrator.cli.scenarios import scenarios
+from orchestrator.cli.serve import serve
+from orchestrator.cli.submit import retrieve, submit
+from orchestrator.cli.trials import trials
 from orchestrator.errors import InputError, RunError
 
 FAILED, BAD_INPUT = 1, 2
@@ -20,6 +23,10 @@ app = App(
 )
 app.command(run)
 app.command(scenarios)
+app.command(serve)
+app.command(submit)
+app.command(retrieve)
+app.command(trials)
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -1,0 +1,1 @@
+"""Hornet's block format and proof of work."""

@@ -1,0 +1,36 @@
+"""Options that serve, submit, retrieve and trials share."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+
+from cyclopts import Parameter
+
+from orchestrator.errors import InputError
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+Model = TypeVar("Model", bound="BaseModel")
+
+NODE_HELP = (
+    "A URL, or an endpoints file. With a URL, TANGLEBED_TOKEN and TANGLEBED_CA give a JWT and a CA file."
+)
+NodeOption = Annotated[str, Parameter(help=NODE_HELP)]
+ClientOption = Annotated[
+    Literal["native", "sdk"], Parameter(help="native is this project's own; sdk goes through iota-sdk.")
+]
+Workers = Annotated[int | None, Parameter(help="Threads that mine. By default one per core.")]
+
+
+def checked(model: type[Model], **options: Any) -> Model:
+    """Settings from options of the same names. An option that is None keeps its default."""
+    from orchestrator.scenario.keys import KeyFault, validated
+
+    try:
+        return validated(model, {name: value for name, value in options.items() if value is not None})
+    except KeyFault as fault:
+        raise InputError(f"--{fault.key.partition('.')[0].replace('_', '-')}: {fault.complaint}") from None
+
+
+def notify(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)

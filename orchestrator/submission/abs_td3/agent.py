@@ -1,0 +1,78 @@
+"""Acting and updating, which are the same offline and online."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+import torch
+
+from orchestrator.submission.abs_td3.networks import Networks
+from orchestrator.submission.abs_td3.replay import ACTION, INPUTS, REWARD, STATE, Replay
+from orchestrator.submission.abs_td3.trained import Facts, Trained, softmax
+
+
+class Update(NamedTuple):
+    errors: np.ndarray  # per transition, the mean of the two critics' absolute errors
+    critic_loss: float
+    actor_loss: float | None  # None while the actor waits its turn
+
+
+class Agent:
+    def __init__(self, facts: Facts, keys: np.ndarray, values: np.ndarray) -> None:
+        # The networks are too small to gain from threads, and one thread makes a seed repeatable.
+        torch.set_num_threads(1)
+        self.facts, hyper = facts, facts.hyper
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(facts.seed)
+            self._networks = Networks(hyper, _tensor(keys), _tensor(values))
+        self._actor, self._critics = self._networks.actor, self._networks.critics
+        self._actor_optimiser = torch.optim.Adam(self._actor.parameters(), hyper.actor_rate, fused=True)
+        self._critic_optimiser = torch.optim.Adam(self._critics.parameters(), hyper.critic_rate, fused=True)
+        self._updates = 0
+
+    @classmethod
+    def restored(cls, facts: Facts, arrays: dict[str, np.ndarray]) -> Self:
+        agent = cls(facts, arrays["actor.keys"], arrays["actor.values"])
+        agent._networks.load_state_dict(
+            {name: _tensor(arrays[name]) for name in agent._networks.state_dict()}
+        )
+        return agent
+
+    def snapshot(self, replay: Replay) -> Trained:
+        weights = {name: tensor.numpy().copy() for name, tensor in self._networks.state_dict().items()}
+        return Trained(self.facts, weights | {"replay": replay.oldest_first()})
+
+    @torch.no_grad()
+    def act(self, size: int) -> tuple[float, np.ndarray]:
+        """The action with no noise, and its read vector."""
+        action, read = self._actor(_tensor(self.facts.size(size).reshape(1, 1)))
+        return action.item(), read[0].numpy()
+
+    def transition(self, size: int, action: float, read: np.ndarray, costs: np.ndarray) -> np.ndarray:
+        """Equation 16. The cost that looks worse in the read vector weighs more."""
+        weights = softmax(read) if self.facts.hyper.adaptive_weights else np.full(2, 0.5)
+        blocks = self.facts.blocks(size, action)
+        return np.array([self.facts.size(size), action, *read, *weights, -weights @ costs, size, blocks])
+
+    def update(self, transitions: np.ndarray, importance: np.ndarray) -> Update:
+        """Equation 23 for the critics, and on every `policy_delay`th call equation 29 for the actor."""
+        batch, weights = torch.from_numpy(transitions), _tensor(importance)
+        errors = torch.cat([critic(batch[:, INPUTS]) for critic in self._critics], dim=1) - batch[:, [REWARD]]
+        critic_loss = _descend(self._critic_optimiser, (weights * errors.square().sum(dim=1)).mean())
+        self._updates += 1
+        actor_loss = None
+        if self._updates % self.facts.hyper.policy_delay == 0:
+            inputs = batch[:, INPUTS].clone()
+            inputs[:, [ACTION]] = self._actor(batch[:, [STATE]])[0]
+            actor_loss = _descend(self._actor_optimiser, -(weights * self._critics[0](inputs)[:, 0]).mean())
+        return Update(errors.detach().abs().mean(dim=1).numpy(), critic_loss, actor_loss)
+
+
+def _descend(optimiser: torch.optim.Optimizer, loss: torch.Tensor) -> float:
+    optimiser.zero_grad()
+    loss.backward(inputs=optimiser.param_groups[0]["params"])
+    optimiser.step()
+    return loss.item()
+
+
+def _tensor(values: np.ndarray) -> torch.Tensor:
+    return torch.tensor(values, dtype=torch.float32)

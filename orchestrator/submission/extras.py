@@ -1,0 +1,17 @@
+"""Optional dependencies."""
+
+import importlib.util
+
+from orchestrator.errors import InputError
+
+_MODULES = {"learn": ("torch", "optuna"), "sdk": ("iota_sdk",)}
+_CAVEATS = {"sdk": " (iota-sdk has no wheel for Python 3.13 and later, nor for Linux on ARM)"}
+
+
+def require(extra: str) -> None:
+    for module in _MODULES[extra]:
+        if importlib.util.find_spec(module) is None:
+            raise InputError(
+                f'this needs {module}. In tanglebed\'s folder, run: pip install ".[{extra}]"'
+                + _CAVEATS.get(extra, "")
+            )

@@ -1,0 +1,1 @@
+"""Measured submissions, and the training that rests on them."""

@@ -1,0 +1,93 @@
+"""An object in a process of its own, which ends when its parent does."""
+
+import asyncio
+import os
+import pickle
+import signal
+import struct
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from typing import Any
+
+import psutil
+
+from orchestrator.errors import InputError, RunError
+
+Call = Callable[..., Awaitable[Any]]  # takes a method's name and its arguments
+Opener = Callable[..., AbstractAsyncContextManager[Any]]
+
+_LENGTH = struct.Struct("<Q")
+
+
+@asynccontextmanager
+async def worker(opener: Opener, *arguments: Any) -> AsyncIterator[Call]:
+    """Enter `opener(*arguments)` in a new process, and call the coroutines of what it gives, one at a time."""
+    pipe, environment = asyncio.subprocess.PIPE, os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    child = await asyncio.create_subprocess_exec(
+        sys.executable, "-P", "-m", __name__, stdin=pipe, stdout=pipe, env=environment
+    )
+
+    async def call(*request: Any) -> Any:
+        assert child.stdin
+        assert child.stdout
+        child.stdin.write(_framed(request))
+        try:
+            reply = await _receive(child.stdout)
+        except asyncio.IncompleteReadError:
+            raise RunError(
+                f"the process for {opener.__name__} ended with status {await child.wait()}"
+            ) from None
+        if isinstance(reply, InputError | RunError):
+            raise reply
+        return reply
+
+    try:
+        await call(opener, *arguments)
+        yield call
+    finally:
+        # It may be deep in a search that heeds no signal, and it holds nothing that needs saving.
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(child.pid)
+            for member in [*process.children(recursive=True), process]:
+                member.kill()
+        await child.wait()
+
+
+def _framed(message: Any) -> bytes:
+    content = pickle.dumps(message)
+    return _LENGTH.pack(len(content)) + content
+
+
+async def _receive(stream: asyncio.StreamReader) -> Any:
+    (length,) = _LENGTH.unpack(await stream.readexactly(_LENGTH.size))
+    return pickle.loads(await stream.readexactly(length))
+
+
+async def _serve() -> None:
+    requests = asyncio.StreamReader()
+    await asyncio.get_running_loop().connect_read_pipe(
+        lambda: asyncio.StreamReaderProtocol(requests), sys.stdin
+    )
+    with os.fdopen(os.dup(1), "wb") as replies:
+        os.dup2(2, 1)  # so that nothing printed is taken for a reply
+
+        def reply(message: Any) -> None:
+            replies.write(_framed(message))
+            replies.flush()
+
+        opener, *arguments = await _receive(requests)
+        try:
+            async with opener(*arguments) as target:
+                reply(None)
+                while True:
+                    method, *arguments = await _receive(requests)
+                    reply(await getattr(target, method)(*arguments))
+        except (InputError, RunError) as error:
+            reply(error)
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    with suppress(asyncio.IncompleteReadError, BrokenPipeError):
+        asyncio.run(_serve())
