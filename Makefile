@@ -6,15 +6,15 @@ BIN := .venv/bin
 run: .venv/installed
 	$(BIN)/tanglebed run $(ARGS)
 
-test: .venv/installed
+test: .venv/extras
 	$(BIN)/pytest -m "not cluster" $(ARGS)
 
 # Needs root, and Debian's package manager if a tool is missing.
-test-all: .venv/installed
+test-all: .venv/extras
 	@command -v strace >/dev/null && command -v ip >/dev/null || (apt-get update && apt-get install -y strace iproute2)
 	$(BIN)/pytest $(ARGS)
 
-lint: .venv/installed
+lint: .venv/extras
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -23,4 +23,9 @@ lint: .venv/installed
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "tanglebed needs Python 3.11 or newer: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+# Apart from the rest, so that `make run` does not wait for PyTorch.
+.venv/extras: .venv/installed
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[learn,sdk]"
 	touch $@

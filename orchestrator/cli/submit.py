@@ -21,7 +21,7 @@ def submit(
 
     Args:
         file: The file. Anyone who can read the ledger can read it.
-        policy: planned, max, min, random, abs-td3, fixed-td3, a trained policy's file, or file.py:Name.
+        policy: planned, max, min, random, abs-td3, fixed-td3, guided-td3, a trained file, or file.py:Name.
         manifest: Where the block ids go. By default FILE.manifest.jsonl.
         wait: Seconds to bear with a node that includes nothing more. 0 does not wait for inclusion.
     """

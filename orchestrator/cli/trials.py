@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import App, Parameter
 
 from orchestrator.cli.options import Assignments, overrides
 from orchestrator.cli.progress import progress_bar
 from orchestrator.cli.submitting import NODE_HELP, ClientOption, checked, notify
-from orchestrator.errors import InputError
+from orchestrator.errors import InputError, choices
 
 if TYPE_CHECKING:
     from orchestrator.submission.trials.settings import Series, Site
@@ -25,6 +25,7 @@ Data = Annotated[
     Path | None,
     Parameter(help="Measurements: collect's trials.csv, or your own. By default the shipped ones."),
 ]
+Variant = Annotated[str, Parameter(help="abs-td3 as in the paper, fixed-td3, or this project's guided-td3.")]
 Hypers = Annotated[
     list[str] | None, Parameter(negative=(), help="KEY=VALUE for a hyperparameter. Repeatable.")
 ]
@@ -80,7 +81,7 @@ def collect(*, options: Options | None = None) -> None:
 
 @trials.command
 def compare(
-    *, policies: str = "max,min,random,fixed-td3,abs-td3,planned", options: Options | None = None
+    *, policies: str = "max,min,random,fixed-td3,abs-td3,guided-td3,planned", options: Options | None = None
 ) -> None:
     """Measure policies against each other, interleaved, with intervals.
 
@@ -95,7 +96,7 @@ def compare(
 
 
 @trials.command
-def online(*, policies: str = "abs-td3", hyper: Hypers = None, options: Options | None = None) -> None:
+def online(*, policies: str = "guided-td3", hyper: Hypers = None, options: Options | None = None) -> None:
     """Let a trained policy go on learning at a node, beside the same policy frozen.
 
     Args:
@@ -111,7 +112,14 @@ def online(*, policies: str = "abs-td3", hyper: Hypers = None, options: Options 
 
 
 @trials.command
-def train(*, data: Data = None, hyper: Hypers = None, seed: int = 1, out: Folder = None) -> None:
+def train(
+    *,
+    data: Data = None,
+    variant: Variant = "abs-td3",
+    hyper: Hypers = None,
+    seed: int = 1,
+    out: Folder = None,
+) -> None:
     """Train ABS-TD3 offline, on measurements."""
     _require_learning()
     from orchestrator.submission.policies import SHIPPED_DATA
@@ -119,13 +127,19 @@ def train(*, data: Data = None, hyper: Hypers = None, seed: int = 1, out: Folder
 
     folder = _folder(out, "train")
     with progress_bar("episodes") as progress:
-        training.train(data or SHIPPED_DATA, folder, overrides(hyper), seed, progress, notify)
+        training.train(data or SHIPPED_DATA, folder, _changes(variant, hyper), seed, progress, notify)
     print(f"Policy: {folder / 'policy.npz'}")
 
 
 @trials.command
 def tune(
-    *, data: Data = None, hyper: Hypers = None, seed: int = 1, candidates: int = 100, out: Folder = None
+    *,
+    data: Data = None,
+    variant: Variant = "abs-td3",
+    hyper: Hypers = None,
+    seed: int = 1,
+    candidates: int = 100,
+    out: Folder = None,
 ) -> None:
     """Search for ABS-TD3's hyperparameters, with Optuna and Hyperband.
 
@@ -139,7 +153,7 @@ def tune(
     folder = _folder(out, "tune")
     with progress_bar("candidates") as progress:
         best = training.tune(
-            data or SHIPPED_DATA, folder, overrides(hyper), seed, candidates, progress, notify
+            data or SHIPPED_DATA, folder, _changes(variant, hyper), seed, candidates, progress, notify
         )
     print("Best, for trials train:", *(f"--hyper {key}={str(value).lower()}" for key, value in best.items()))
     print(f"Results: {folder}")
@@ -188,6 +202,14 @@ def _site(options: Options) -> "Site":
     settings = checked(NodeSettings, pow_score=score, lifetime=options.lifetime, slots=options.slots)
     scenario = node_scenario(options.scenario, overrides(options.assignments))
     return Site(Embedded(scenario, settings), client, options.address, options.submitters)
+
+
+def _changes(variant: str, hyper: list[str] | None) -> dict[str, Any]:
+    from orchestrator.submission.abs_td3.settings import VARIANTS
+
+    if variant not in VARIANTS:
+        raise InputError(f"--variant: {variant} is unknown; {choices(variant, VARIANTS)}")
+    return VARIANTS[variant] | overrides(hyper)
 
 
 def _folder(out: Path | None, command: str) -> Path:

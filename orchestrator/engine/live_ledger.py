@@ -1,4 +1,4 @@
-"""The gateway peer's view of a live network, as Stardust blocks, and the checks that a posted one must pass."""
+"""The gateway peer's view of a live network, as Stardust blocks, and the checks on posted ones."""
 
 from collections import deque
 from typing import NamedTuple

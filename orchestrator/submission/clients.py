@@ -58,7 +58,7 @@ class Client(ABC):
         info = await self.rest.info()
         if not info.healthy:
             raise self.rest.error(
-                "says that it is unhealthy: it is out of sync or has no peer, or, if embedded, is past its lifetime"
+                "is unhealthy: it is out of sync, has no peer, or is embedded and past its lifetime"
             )
         self._rate = self._rate or await self._hash_rate()
         await self.rest.tips()  # a round trip on a connection that is already open
@@ -100,7 +100,7 @@ class NativeClient(Client):
 
 
 class SdkClient(Client):
-    """Posts and reads through iota-sdk. Other questions go by REST, since its errors do not name their cause."""
+    """Posts and reads through iota-sdk. The rest goes by REST, since its errors do not name their cause."""
 
     def __init__(self, rest: Rest, call: Call, workers: int) -> None:
         super().__init__(rest)

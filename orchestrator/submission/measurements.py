@@ -3,8 +3,9 @@
 import csv
 import io
 import math
+from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from orchestrator.errors import InputError
 FORMAT = 1
 _NEEDED = ("size", "blocks", "latency_s", "cpu_utilisation", "score")
 _WHOLE = ("size", "blocks", "score", "format")
-_FOR_LUCK = ("mining_s", "hashes", "expected_hashes")
+_FOR_LUCK = ("mining_s", "hashes", "nominal_hashes")
 
 
 class Measurements(NamedTuple):
@@ -27,9 +28,13 @@ class Measurements(NamedTuple):
     score: int
 
 
-def luck(mining_s: float | None, hashes: float | None, expected_hashes: float | None) -> float:
-    """The seconds by which the search for nonces outlasted its expectation, or 0 if that is not known."""
-    return mining_s * (1 - expected_hashes / hashes) if mining_s and hashes and expected_hashes else 0.0
+def luck(row: Mapping[str, Any]) -> float:
+    """The seconds by which a submission's mining outlasted its expectation, or 0 if that is not known.
+
+    The expectation is for four parents. To be handed fewer, and so slip under a step, is luck too.
+    """
+    mining_s, hashes, nominal = (row.get(name) for name in _FOR_LUCK)
+    return mining_s * (1 - nominal / hashes) if mining_s and hashes and nominal else 0.0
 
 
 def read_measurements(path: Path) -> Measurements:
@@ -45,7 +50,7 @@ def read_measurements(path: Path) -> Measurements:
     if len(scores) > 1:
         raise InputError(f"{path} mixes the scores {scores}. A policy is trained for one")
     size, blocks, latency_s, utilisation = (np.array([row[name] for row in rows]) for name in _NEEDED[:4])
-    luck_s = np.array([luck(*(row.get(name) for name in _FOR_LUCK)) for row in rows])
+    luck_s = np.array([luck(row) for row in rows])
     return Measurements(size.astype(int), blocks.astype(int), latency_s, utilisation, luck_s, scores[0])
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from orchestrator.errors import InputError, RunError, choices
 from orchestrator.scenario.algorithms import Choice, blame
+from orchestrator.submission.abs_td3.settings import VARIANTS
 from orchestrator.submission.abs_td3.trained import Trained
 from orchestrator.submission.planner import cheapest_split
 from orchestrator.submission.terms import CAPACITY, Terms, blocks_for, equal_split
@@ -55,7 +56,7 @@ class Planned(Policy):
 
 
 class Learned(Policy):
-    """A trained ABS-TD3 actor. A message larger than any that it was trained on is taken in parts."""
+    """A trained ABS-TD3. A message larger than any that it was trained on is taken in parts."""
 
     def __init__(self, trained: Trained) -> None:
         self.trained = trained
@@ -114,8 +115,7 @@ POLICIES: dict[str, Callable[[], Policy]] = {
     "max": Max,
     "min": Min,
     "random": Random,
-    "abs-td3": functools.partial(_learned, SHIPPED / "abs-td3.npz"),
-    "fixed-td3": functools.partial(_learned, SHIPPED / "fixed-td3.npz"),
+    **{name: functools.partial(_learned, SHIPPED / f"{name}.npz") for name in VARIANTS},
 }
 
 

@@ -22,7 +22,7 @@ _LENGTH = struct.Struct("<Q")
 
 @asynccontextmanager
 async def worker(opener: Opener, *arguments: Any) -> AsyncIterator[Call]:
-    """Enter `opener(*arguments)` in a new process, and call the coroutines of what it gives, one at a time."""
+    """Enter `opener(*arguments)` in a new process, and call its value's coroutines, one at a time."""
     pipe, environment = asyncio.subprocess.PIPE, os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     child = await asyncio.create_subprocess_exec(
         sys.executable, "-P", "-m", __name__, stdin=pipe, stdout=pipe, env=environment

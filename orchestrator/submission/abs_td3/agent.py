@@ -6,8 +6,8 @@ import numpy as np
 import torch
 
 from orchestrator.submission.abs_td3.networks import Networks
-from orchestrator.submission.abs_td3.replay import ACTION, INPUTS, REWARD, STATE, Replay
-from orchestrator.submission.abs_td3.trained import Facts, Trained, softmax
+from orchestrator.submission.abs_td3.replay import ACTION, BLOCKS, REWARD, SIZE, STATE, WEIGHTS, Replay
+from orchestrator.submission.abs_td3.trained import Facts, Trained
 
 
 class Update(NamedTuple):
@@ -43,28 +43,33 @@ class Agent:
 
     @torch.no_grad()
     def act(self, size: int) -> tuple[float, np.ndarray]:
-        """The action with no noise, and its read vector."""
+        """The actor's action with no noise, and its read vector."""
         action, read = self._actor(_tensor(self.facts.size(size).reshape(1, 1)))
         return action.item(), read[0].numpy()
 
     def transition(self, size: int, action: float, read: np.ndarray, costs: np.ndarray) -> np.ndarray:
-        """Equation 16. The cost that looks worse in the read vector weighs more."""
-        weights = softmax(read) if self.facts.hyper.adaptive_weights else np.full(2, 0.5)
-        blocks = self.facts.blocks(size, action)
-        return np.array([self.facts.size(size), action, *read, *weights, -weights @ costs, size, blocks])
+        transition = self.facts.situation(size, action, read)
+        transition[REWARD] = -transition[WEIGHTS] @ costs  # equation 16
+        return transition
 
-    def update(self, transitions: np.ndarray, importance: np.ndarray) -> Update:
-        """Equation 23 for the critics, and on every `policy_delay`th call equation 29 for the actor."""
-        batch, weights = torch.from_numpy(transitions), _tensor(importance)
-        errors = torch.cat([critic(batch[:, INPUTS]) for critic in self._critics], dim=1) - batch[:, [REWARD]]
+    def update(self, batch: np.ndarray, importance: np.ndarray) -> Update:
+        """Equation 23 for the critics, and on every `policy_delay`th call the actor's turn."""
+        inputs, weights = _tensor(self.facts.critic_inputs(batch)), _tensor(importance)
+        errors = torch.cat([critic(inputs) for critic in self._critics], dim=1) - _tensor(batch[:, [REWARD]])
         critic_loss = _descend(self._critic_optimiser, (weights * errors.square().sum(dim=1)).mean())
         self._updates += 1
-        actor_loss = None
-        if self._updates % self.facts.hyper.policy_delay == 0:
-            inputs = batch[:, INPUTS].clone()
-            inputs[:, [ACTION]] = self._actor(batch[:, [STATE]])[0]
-            actor_loss = _descend(self._actor_optimiser, -(weights * self._critics[0](inputs)[:, 0]).mean())
+        due = self._updates % self.facts.hyper.policy_delay == 0
+        actor_loss = self._improve_actor(batch, weights) if due else None
         return Update(errors.detach().abs().mean(dim=1).numpy(), critic_loss, actor_loss)
+
+    def _improve_actor(self, batch: np.ndarray, weights: torch.Tensor) -> float:
+        """Equation 29."""
+        actions, _ = self._actor(_tensor(batch[:, [STATE]]))
+        chosen = batch.copy()
+        chosen[:, BLOCKS] = self.facts.blocks(batch[:, SIZE], actions.detach().numpy()[:, 0])
+        inputs = _tensor(self.facts.critic_inputs(chosen))
+        inputs[:, [ACTION]] = actions
+        return _descend(self._actor_optimiser, -(weights * self._critics[0](inputs)[:, 0]).mean())
 
 
 def _descend(optimiser: torch.optim.Optimizer, loss: torch.Tensor) -> float:

@@ -38,7 +38,7 @@ class Networks(nn.Module):
     def __init__(self, hyper: Hyper, keys: Tensor, values: Tensor) -> None:
         super().__init__()
         self.actor = Actor(hyper, keys, values)
-        self.critics = nn.ModuleList(_perceptron(INPUTS.stop) for _ in range(2))
+        self.critics = nn.ModuleList(_perceptron(INPUTS.stop + 2 * hyper.waves) for _ in range(2))
 
 
 def _perceptron(inputs: int) -> nn.Sequential:

@@ -50,7 +50,7 @@ class Training:
         action, read = agent.act(size)
         sigma, epsilon = noise_at(episode, self._hyper)
         action = rng.uniform(-1, 1) if rng.random() < epsilon else np.clip(rng.normal(action, sigma), -1, 1)
-        blocks = agent.facts.blocks(size, action)
+        blocks = int(agent.facts.blocks(size, action))
         transition = agent.transition(size, action, read, self._environment.respond(size, blocks, rng))
         self._replay.add(transition)
         if len(self._replay) < self._hyper.batch:

@@ -9,7 +9,7 @@ from orchestrator.submission.abs_td3.trained import Trained
 
 
 class Learner:
-    """Its state follows from the policy and the outcomes that it is given, so giving them again restores it."""
+    """Its state follows from the policy and the outcomes, so giving it those again restores it."""
 
     def __init__(self, trained: Trained, hyper: Hyper, seed: int) -> None:
         self._hyper, self._rng = hyper, np.random.default_rng(seed)
@@ -22,13 +22,13 @@ class Learner:
         return self._agent.snapshot(self._replay)
 
     def action(self, size: int) -> float:
-        return self._agent.act(size)[0]
+        return self.policy().decide(size)[0]
 
     def explore(self, action: float, rng: np.random.Generator) -> float:
         return float(np.clip(rng.normal(action, self._hyper.online_sigma), -1, 1))
 
     def blocks(self, size: int, action: float) -> int:
-        return self._agent.facts.blocks(size, action)
+        return int(self._agent.facts.blocks(size, action))
 
     def learn(
         self, size: int, action: float, score: int, latency_s: float, utilisation: float, luck_s: float

@@ -50,12 +50,19 @@ class Hyper(Parameters):
     retrieval: bool = True
     adaptive_weights: bool = True
 
-    # Not in the paper, which is false, 1 and false.
-    remove_luck: bool = True  # count each search for a nonce at its expected length
-    online_updates: Count = 30  # after each submission
-    forget: bool = True  # empty the replay buffer when the node's score changes
+    # This project's additions. These values switch them off.
+    shortlist: int = Field(0, ge=0, le=1000)  # the critics choose among counts this near the actor's
+    waves: int = Field(0, ge=0, le=10)  # octaves of sine waves in which the critics see the block's size
+    remove_luck: bool = False  # count each search for a nonce at its expected length
+    online_updates: Count = 1  # after each submission
+    forget: bool = False  # empty the replay buffer when the node's score changes
 
 
+VARIANTS: dict[str, dict[str, Any]] = {
+    "abs-td3": {},
+    "fixed-td3": {"adaptive_weights": False},
+    "guided-td3": {"shortlist": 16, "waves": 4, "remove_luck": True, "online_updates": 30, "forget": True},
+}
 ONLINE_KEYS = (
     *("capacity", "batch", "policy_delay", "actor_rate", "critic_rate", "online_sigma", "online_updates"),
     *("priority_exponent", "importance_exponent", "priority_floor", "priority_offset", "priority_decay"),

@@ -53,9 +53,11 @@ class Online(Compare):
     def observe(self, row: Row) -> Row:
         if row["policy"] != LEARNER:
             return {}
-        outcome = (row[name] for name in ("size", "action", "score", "latency_s", "cpu_utilisation"))
-        luck_s = luck(row["mining_s"], row["hashes"], row["expected_hashes"])
-        return {"reward": self._learner.learn(*outcome, luck_s=luck_s)}  # type: ignore[misc]
+        outcome = (
+            *(row[name] for name in ("size", "action", "score", "latency_s", "cpu_utilisation")),
+            luck(row),
+        )
+        return {"reward": self._learner.learn(*outcome)}
 
     def conclude(self, log: Log) -> None:
         super().conclude(log)

@@ -33,7 +33,7 @@ async def run_trials(
     progress: Progress = lambda done, total: None,
     notify: Notify = lambda message: None,
 ) -> pl.DataFrame:
-    """Make the trials that `out` lacks, and return all of them. More repeats may be added to finished ones."""
+    """Make the trials that `out` lacks, and return all of them. Repeats may be added to finished ones."""
     folder = TrialFolder(out, _settings(study, series, site))
     async with crew(site) as members:
         outlooks = [await member.call("outlook") for member in members]

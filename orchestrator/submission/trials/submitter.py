@@ -32,7 +32,7 @@ class Submitter:
         return await self._client.outlook()
 
     async def measure(self, chunks: list[int], score: int) -> Measured:
-        """Post random data. The latency runs from the first request for tips until the last block is accepted."""
+        """Post random data. Latency runs from the first request for tips to the last block's acceptance."""
         data = [os.urandom(chunk) for chunk in chunks]
         started, cores = datetime.now(UTC), psutil.cpu_count() or 1
         helpers = psutil.Process().children()

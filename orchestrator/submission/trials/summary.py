@@ -18,7 +18,7 @@ _GROUP = ["size", "repeat"]
 
 
 def summarise(trials: pl.DataFrame, baseline: str) -> pl.DataFrame:
-    """A row per policy and metric. A saving is one less the ratio of two policies' totals on the same groups."""
+    """A row per policy and metric. A saving compares two policies' totals over the same groups."""
     return pl.DataFrame(list(_rows(trials, baseline)), infer_schema_length=None)
 
 

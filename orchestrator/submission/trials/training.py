@@ -67,7 +67,7 @@ def tune(
     progress: Progress = lambda done, total: None,
     notify: Notify = lambda message: None,
 ) -> dict[str, Any]:
-    """A random search with Hyperband's pruning, over what `changes` leaves open. Returns the best settings."""
+    """A random search with Hyperband's pruning, over what `changes` leaves open. Returns the best."""
     if candidates < 1:
         raise InputError(f"--candidates: {candidates} is not allowed. Allowed: a whole number from 1")
     measurements, changes = read_measurements(data), dict(changes or {})

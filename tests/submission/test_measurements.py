@@ -1,0 +1,55 @@
+import pytest
+
+from orchestrator.errors import InputError
+from orchestrator.submission.measurements import luck, read_measurements
+
+PLAIN = "size,blocks,latency_s,cpu_utilisation,score\n5000,1,0.5,0.25,55\n5000,2,1.5,0.75,55\n"
+
+
+def read(tmp_path, content):
+    (tmp_path / "data.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_measurements(tmp_path / "data.csv")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        PLAIN,
+        "\ufeff" + PLAIN.replace("\n", "\r\n"),
+        PLAIN.replace(",", ";").replace(".", ",") + ";;;;\n",
+        PLAIN.replace(",", "\t").upper(),
+    ],
+)
+def test_it_reads_the_same_however_it_was_saved(tmp_path, saved):
+    data = read(tmp_path, saved)
+    assert [column.tolist() for column in data[:5]] == [
+        [5000, 5000],
+        [1, 2],
+        [0.5, 1.5],
+        [0.25, 0.75],
+        [0, 0],
+    ]
+    assert data.score == 55
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "does not name size"),
+        (PLAIN.encode("utf-16"), "UTF-8"),
+        (PLAIN + "5000,1,nan,0.2,55", "line 4: latency_s"),
+        (PLAIN + "5.000,1,1,0.2,55", "no separators"),
+        (PLAIN + "5000,0,1,0.2,55", "blocks must"),
+        (PLAIN + "5000,1,1,5,0.2,55", "6 cells"),
+        (PLAIN + "5000,1,1,0.2,1500", "mixes the scores"),
+    ],
+)
+def test_what_cannot_be_read_is_named(tmp_path, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(tmp_path, content)
+
+
+def test_luck_is_the_time_spent_on_hashes_beyond_those_expected():
+    assert luck({"mining_s": 3.0, "hashes": 300, "nominal_hashes": 100}) == pytest.approx(2)
+    assert luck({"mining_s": 1.0, "hashes": 100, "nominal_hashes": 300}) == pytest.approx(-2)
+    assert luck({"mining_s": None, "hashes": None, "nominal_hashes": 300}) == 0
