@@ -3,13 +3,13 @@
 import asyncio
 import functools
 import hashlib
+import io
 import os
 import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 
@@ -109,7 +109,7 @@ async def retrieve(
 
 
 class _Upload:
-    def __init__(self, source: BinaryIO, manifest: Manifest, client: Client, outlook: Outlook) -> None:
+    def __init__(self, source: io.BufferedIOBase, manifest: Manifest, client: Client, outlook: Outlook) -> None:
         self._source, self._manifest, self._client, self._outlook = source, manifest, client, outlook
         self._sizes = manifest.header.chunks
         self.receipt = Receipt(manifest.path, len(self._sizes))
@@ -165,7 +165,7 @@ class _Upload:
         )
 
 
-def _opened(file: Path) -> BinaryIO:
+def _opened(file: Path) -> io.BufferedIOBase:
     if file.exists() and not file.is_file():
         raise InputError(f"{file} is not a regular file")
     try:
@@ -174,9 +174,9 @@ def _opened(file: Path) -> BinaryIO:
         raise InputError(f"cannot read {file}: {error.strerror}") from None
 
 
-def _sha256(file: BinaryIO) -> str:
+def _sha256(file: io.BufferedIOBase) -> str:
     file.seek(0)
-    return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+    return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _plan(file: Path, size: int, sha256: str, outlook: Outlook, name: str, policy: Policy) -> Header:

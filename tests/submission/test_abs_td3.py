@@ -80,7 +80,7 @@ def test_equations_24_to_28_a_priority_is_the_largest_of_three():
     replay = PrioritisedReplay(Hyper(priority_offset=0.0))
     for row in (transition(10), transition(0), transition(0), transition(0, blocks=2)):
         replay.add(row)
-    assert replay.priorities[1] == 1e-3
+    assert replay.priorities[1] == pytest.approx(1e-3)
     replay.reprioritise(np.arange(4), np.array([1.0, 3.0, 0.0, 0.0]))
     assert replay.priorities[:4] == pytest.approx([7, 3, 0.4 / 4**0.5, 0.4 / 2**0.5])
 

@@ -53,11 +53,10 @@ class Online(Compare):
     def observe(self, row: Row) -> Row:
         if row["policy"] != LEARNER:
             return {}
-        outcome = (
-            *(row[name] for name in ("size", "action", "score", "latency_s", "cpu_utilisation")),
-            luck(row),
+        reward = self._learner.learn(
+            row["size"], row["action"], row["score"], row["latency_s"], row["cpu_utilisation"], luck(row)
         )
-        return {"reward": self._learner.learn(*outcome)}
+        return {"reward": reward}
 
     def conclude(self, log: Log) -> None:
         super().conclude(log)
