@@ -10,6 +10,7 @@ from orchestrator.cli.scenarios import scenarios
 from orchestrator.cli.serve import serve
 from orchestrator.cli.submit import retrieve, submit
 from orchestrator.cli.trials import trials
+from orchestrator.cli.sweep import sweep
 from orchestrator.errors import InputError, RunError
 
 FAILED, BAD_INPUT = 1, 2
@@ -22,6 +23,7 @@ app = App(
     suppress_keyboard_interrupt=False,
 )
 app.command(run)
+app.command(sweep)
 app.command(scenarios)
 app.command(serve)
 app.command(submit)

@@ -1,5 +1,7 @@
 """Who issues what and when, and who starts out liking it. All of it follows from the seed."""
 
+from typing import Any
+
 import numpy as np
 
 from nodes.attacks.attack import Extra
@@ -26,7 +28,7 @@ def schedule(workload: Workload, seed: int, peers: int, times: np.ndarray, extra
     )
     sides = 1 + (natures == Nature.DOUBLE_SPEND)
     issuers = np.full(sides.sum(), NONE) if workload.preloaded else rng.integers(peers, size=sides.sum())
-    parts = [([0.0], [NONE], [Nature.VALID], [NONE])]
+    parts: list[tuple[Any, ...]] = [([0.0], [NONE], [Nature.VALID], [NONE])]
     parts.append((times.repeat(sides), issuers, natures.repeat(sides), np.full(len(issuers), NONE)))
     for index, extra in enumerate(extras):
         contested = np.arange(len(extra.times)) < 2 * extra.opens_with_conflict
@@ -57,10 +59,13 @@ def leanings(setup: Setup, group: range) -> np.ndarray:
     The share is exact, rounded down, among the honest peers and again among the attackers.
     """
     liked = np.ones((len(group), setup.blocks), np.bool_)
+    schedule, support = setup.schedule, setup.schedule.initial_support
+    if not setup.votes:
+        support = np.where(schedule.rival == NONE, support, np.nan)
     honest = setup.role_of_peers() == NONE
     for name, members in (("honest", np.flatnonzero(honest)), ("attackers", np.flatnonzero(~honest))):
         key = key_for(setup.seed, f"leanings of {name}")
-        _lean(key, members - group.start, setup.schedule.initial_support, setup.schedule.rival, liked)
+        _lean(key, members - group.start, support, schedule.rival, liked)
     return liked
 
 
