@@ -23,8 +23,9 @@ from nodes.tips.selector import Requests, Selector
 from orchestrator.engine.clocks import is_over, run_wall
 from orchestrator.engine.coordinator import check_memory
 from orchestrator.engine.host import Host, Status, place
-from orchestrator.engine.local import blaming_plugins, rehearse
+from orchestrator.engine.rehearsal import rehearse
 from orchestrator.errors import InputError
+from orchestrator.scenario.algorithms import blaming_plugins
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.plan import Plan, make_plan
 
@@ -50,9 +51,9 @@ class LiveNetwork:
         self._scenario, self._lifetime = scenario, lifetime
         self._stopped = False
         self._selections = itertools.count()
-        with blaming_plugins(scenario):
+        with blaming_plugins(scenario.algorithms):
             plan = make_plan(_stretched(scenario, lifetime, slot_rate))
-            rehearse(scenario)
+            rehearse(plan.scenario)
             self.gateway = int(np.argmax(plan.setup.role_of_peers() == NONE))
             self._plan = self._with_slots(plan, np.arange(1, lifetime * slot_rate + 1) / slot_rate)
             self._host = Host(self._plan, place(plan.setup.peers, 1), 0)
@@ -83,7 +84,7 @@ class LiveNetwork:
         def keep_going(status: Status) -> bool:
             return not (self._stopped or is_over(self._plan, status))
 
-        with self.lock, blaming_plugins(self._scenario):
+        with self.lock, blaming_plugins(self._scenario.algorithms):
             try:
                 run_wall(self._host, self._start, wait, lambda outbox: None, keep_going)
             finally:
@@ -99,7 +100,7 @@ class LiveNetwork:
         moment = min(self.now, self._host.status.next_time)
         key = key_for(self._plan.setup.seed, f"gateway's tips {next(self._selections)}")
         requests = Requests(*(np.array([value]) for value in (self.gateway, moment, NONE, key)))
-        chosen = self._selector.select(requests, self._plan.setup.parents)[0].tolist()
+        chosen = self._selector.checked_select(requests, self._plan.setup.parents)[0].tolist()
         return [tip for tip in dict.fromkeys(chosen) if tip != NONE]
 
     def _with_slots(self, plan: Plan, times: np.ndarray) -> Plan:
@@ -122,22 +123,24 @@ class _Carrier(Selector):
     def __init__(self, selector: Selector, is_slot: np.ndarray, waiting: deque[Entry]) -> None:
         super().__init__(selector.params, selector.context)
         self._selector, self._is_slot, self._waiting = selector, is_slot, waiting
+        self._last = Entry([], 0.0)
 
-    def select(self, requests: Requests, count: int) -> np.ndarray:
-        chosen = self._selector.select(requests, count)
-        if not self._waiting:
-            return chosen
+    def checked_select(self, requests: Requests, count: int) -> np.ndarray:
+        chosen = self._selector.checked_select(requests, count)
         parents = np.full((len(chosen), self.context.setup.max_parents), NONE, np.int32)
         parents[:, : chosen.shape[1]] = chosen
         for index in np.flatnonzero(self._is_slot[requests.blocks] & (requests.blocks != NONE)):
-            if self._waiting and self._is_ready(
-                self._waiting[0], requests.rows[index], requests.times[index]
-            ):
-                entry = self._waiting.popleft()
-                entry.index = int(requests.blocks[index])
+            if entry := self._cargo(requests.blocks[index], requests.rows[index], requests.times[index]):
                 parents[index] = NONE
                 parents[index, : len(entry.parents)] = [parent.index for parent in entry.parents]
         return parents
+
+    def _cargo(self, slot: int, row: int, moment: float) -> Entry | None:
+        """Without a vote, a slot's parents may be asked for more than once."""
+        if self._last.index != slot and self._waiting and self._is_ready(self._waiting[0], row, moment):
+            self._last = self._waiting.popleft()
+            self._last.index = int(slot)
+        return self._last if self._last.index == slot else None
 
     def _is_ready(self, entry: Entry, row: int, moment: float) -> bool:
         """A parent from outside may have had its own slot too lately to be in view."""
