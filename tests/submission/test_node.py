@@ -81,6 +81,14 @@ def test_a_block_that_the_vote_rejects_is_left_behind(start_node):
         assert verdict(url, block)["shouldReattach"]
 
 
+def test_the_node_takes_blocks_while_its_network_is_flooded(start_node):
+    flood = {"attacks.0.strategy": "flood", "attacks.0.share": 0.34}
+    with start_node(flood, pow_score=1, lifetime=300.0) as (url, _):
+        block = mined(tips(url))
+        ask(url, "blocks", bytes(block))
+        assert verdict(url, block)["ledgerInclusionState"] == "noTransaction"
+
+
 def test_what_hornet_refuses_is_refused(node):
     good = mined(tips(node))
     lazy = next(b for n in range(1, 99) if score_of(bytes(b := replace(good, nonce=n))) < 1)

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from orchestrator.errors import InputError, RunError
 from orchestrator.submission.clients import Client, ClientSettings, Outlook, open_client
 from orchestrator.submission.rest import Rest, State
 from orchestrator.submission.transfer import POLL, Notify, Progress
@@ -46,7 +45,7 @@ async def run_trials(
             notify(f"{run.forecast(outlooks)} To resume after a stop, add --out {out}")
             try:
                 await run.complete(members)
-            except* (InputError, RunError) as errors:
+            except ExceptionGroup as errors:
                 raise _first(errors) from None
             finally:
                 run.log.save()
