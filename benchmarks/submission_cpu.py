@@ -39,8 +39,8 @@ app = App()
 
 
 @app.command
-async def submit(pow_score: int = 166) -> None:
-    """Whole processes, start-up included. At a ninth of Shimmer's work, that favours iota-sdk."""
+async def submit(pow_score: int = 500) -> None:
+    """Whole processes, start-up included. At a third of Shimmer's work, that favours iota-sdk."""
     rows = []
     async with embedded_node(node_scenario(), NodeSettings(pow_score=pow_score, lifetime=7200.0)) as node:
         with tempfile.TemporaryDirectory() as folder:

@@ -31,7 +31,7 @@ def data(out: Path | None = None) -> None:
 
 
 @app.command
-def compare(repeats: int = 5) -> None:
+def compare(repeats: int = 4) -> None:
     """Every policy at the eight sizes. Needs a quiet machine."""
     folder = _trials("compare", "--sizes", ",".join(map(str, OFFLINE_SIZES)), "--repeats", str(repeats))
     shutil.copy(folder / "summary.csv", REFERENCE / "submission-compare.csv")

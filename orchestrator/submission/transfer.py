@@ -109,7 +109,9 @@ async def retrieve(
 
 
 class _Upload:
-    def __init__(self, source: io.BufferedIOBase, manifest: Manifest, client: Client, outlook: Outlook) -> None:
+    def __init__(
+        self, source: io.BufferedIOBase, manifest: Manifest, client: Client, outlook: Outlook
+    ) -> None:
         self._source, self._manifest, self._client, self._outlook = source, manifest, client, outlook
         self._sizes = manifest.header.chunks
         self.receipt = Receipt(manifest.path, len(self._sizes))
