@@ -7,16 +7,20 @@ import shutil
 import sys
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 from cyclopts import App
 
 from orchestrator.cli import main
 from orchestrator.results.files import default_folder, write_csv
 from orchestrator.submission.abs_td3.settings import VARIANTS
-from orchestrator.submission.policies import SHIPPED, SHIPPED_DATA
-from orchestrator.submission.trials.settings import OFFLINE_SIZES
+from orchestrator.submission.policies import SHIPPED, SHIPPED_DATA, Max
+from orchestrator.submission.terms import Terms
+from orchestrator.submission.trials.settings import OFFLINE_SIZES, ONLINE_SIZES
 
 REFERENCE = Path(__file__).parent.parent / "results" / "reference"
+
+CHANGED_SCORE = 23
 
 app = App()
 
@@ -38,12 +42,15 @@ def compare(repeats: int = 4) -> None:
 
 
 @app.command
-def online() -> None:
+def online(out: Path | None = None) -> None:
     """guided-td3 at a node whose steps in work lie at other sizes than those that it was trained on."""
-    folder = _trials("online", "--pow-score", "23", "--repeats", "8")
+    folder = _trials("online", "--pow-score", str(CHANGED_SCORE), "--repeats", "8", out=out)
     trials = pl.read_csv(folder / "trials.csv", infer_schema_length=None)
     learning, frozen = pl.col("policy") == "online", pl.col("policy") != "online"
+    terms, rng = Terms(CHANGED_SCORE), np.random.default_rng()
+    with_max = sum(terms.expected_hashes(Max().split(size, terms, rng)) for size in ONLINE_SIZES)
     rounds = trials.group_by("repeat", maintain_order=True).agg(
+        max_hashes=pl.lit(with_max),
         frozen_hashes=pl.col("nominal_hashes").filter(frozen).sum(),
         learned_hashes=pl.col("exploit_hashes").sum(),
         exploring_hashes=pl.col("nominal_hashes").filter(learning).sum(),

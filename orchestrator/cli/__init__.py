@@ -9,8 +9,8 @@ from orchestrator.cli.run import run
 from orchestrator.cli.scenarios import scenarios
 from orchestrator.cli.serve import serve
 from orchestrator.cli.submit import retrieve, submit
-from orchestrator.cli.trials import trials
 from orchestrator.cli.sweep import sweep
+from orchestrator.cli.trials import trials
 from orchestrator.errors import InputError, RunError
 
 FAILED, BAD_INPUT = 1, 2
