@@ -7,7 +7,10 @@ from cyclopts import App, CycloptsError
 
 from orchestrator.cli.run import run
 from orchestrator.cli.scenarios import scenarios
+from orchestrator.cli.serve import serve
+from orchestrator.cli.submit import retrieve, submit
 from orchestrator.cli.sweep import sweep
+from orchestrator.cli.trials import trials
 from orchestrator.errors import InputError, RunError
 
 FAILED, BAD_INPUT = 1, 2
@@ -22,6 +25,10 @@ app = App(
 app.command(run)
 app.command(sweep)
 app.command(scenarios)
+app.command(serve)
+app.command(submit)
+app.command(retrieve)
+app.command(trials)
 
 
 def main(arguments: list[str] | None = None) -> int:
