@@ -52,7 +52,7 @@ class Group:
         consistency = Consistency(context) if contested and not votes else None
         self._issuer = Issuer(selector, attacks, consistency, context, meter)
         self._liars = Liars(attacks if votes else [], self._protocol, context)
-        self._honest = setup.role_of_peers()[peers.start : peers.stop] == NONE
+        self._honest = setup.measured_peers()[peers.start : peers.stop]
         self._standings: list[Standing] = []
         self._rounds = 0
         self.finished = False  # whether its honest peers had decided everything when the last round closed
@@ -67,10 +67,12 @@ class Group:
 
     def open_round(self, round: int, now: float) -> tuple[list[Batch], Snapshot | None]:
         """Messages to send, and a snapshot that every group must `spy` before its next step."""
-        sent = self._gossip.repair(round, now, older_than=now - self._setup.round_time)
+        length, peers = self._setup.round_time, self._peers
+        self._up = ~self._setup.faults.down((round - 1) * length, round * length)[peers.start : peers.stop]
+        sent = self._gossip.repair(round, now, older_than=now - length)
         if self._setup.votes:
             with self._meter("voting"):
-                sent += self._voter.open_round(round, now, self._liars.identities(round))
+                sent += self._voter.open_round(round, now, self._liars.identities(round), self._up)
         return sent, self._liars.take_snapshot(round, self._voter.undecided)
 
     def spy(self, snapshot: Snapshot) -> None:
@@ -103,7 +105,8 @@ class Group:
         with self._meter("voting"):
             if self._confidence:
                 reversals = (
-                    self._confidence.close_round(len(self._standings) + 1, end, max(end, now)) @ honest
+                    self._confidence.close_round(len(self._standings) + 1, end, max(end, now), self._up)
+                    @ honest
                 )
             else:
                 reward = self._voter.close_round(max(end, now)) @ honest

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nodes.faults import Faults
+
 GENESIS = 0
 NONE = -1
 
@@ -47,6 +49,7 @@ class Setup:
     neighbour_starts: np.ndarray  # peer p's neighbours lie between entries p and p + 1
     neighbours: np.ndarray
     lossy: bool
+    faults: Faults
     schedule: Schedule
     preloaded: bool
     issue_delay: float
@@ -71,6 +74,10 @@ class Setup:
         for role in self.roles:
             roles[role.peers] = role.number
         return roles
+
+    def measured_peers(self) -> np.ndarray:
+        """Per peer, whether it is never given an attack and never crashes for good."""
+        return (self.role_of_peers() == NONE) & ~self.faults.gone()
 
     def honestly_issued(self) -> np.ndarray:
         """Per block, whether it comes from no attacker."""

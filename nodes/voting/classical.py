@@ -55,15 +55,15 @@ class Confidence:
     def overturned(self) -> np.ndarray:
         return self._progress.overturned
 
-    def close_round(self, round: int, end: float, now: float) -> np.ndarray:
-        """Judge every peer's blocks anew, and return how many confirmations each has undone."""
+    def close_round(self, round: int, end: float, now: float, up: np.ndarray) -> np.ndarray:
+        """Judge anew the blocks of each peer that is up, and return how many confirmations it has undone."""
         context, samples = self._context, self._params.samples
         rows = np.arange(len(context.peers)).repeat(samples)
         keys = _keys(context.key("confidence"), round, context.peers.start, len(context.peers), samples)
         requests = Requests(rows, np.full(len(rows), np.nextafter(end, 0)), np.full(len(rows), NONE), keys)
         tips = self._selector.checked_select(requests, 1)[:, 0].reshape(-1, samples).copy()
         needed = int(np.ceil(self._params.confidence * samples - 1e-9))
-        return _judge(context.views, self._progress, tips, needed, self._conflicts, now)
+        return _judge(context.views, self._progress, tips, needed, self._conflicts, now, up)
 
 
 @kernel
@@ -76,10 +76,16 @@ def _keys(key: int, round: int, first_peer: int, peers: int, samples: int) -> np
 
 @kernel
 def _judge(
-    views: Views, progress: Progress, tips: np.ndarray, needed: int, conflicts: np.ndarray, now: float
+    views: Views,
+    progress: Progress,
+    tips: np.ndarray,
+    needed: int,
+    conflicts: np.ndarray,
+    now: float,
+    up: np.ndarray,
 ) -> np.ndarray:
     opinions, reversals = views.opinions, np.zeros(len(tips), np.int64)
-    for row in range(len(tips)):
+    for row in np.flatnonzero(up):
         for block in views.log[row, progress.read[row] : views.visible[row]]:
             if not opinions.liked[row, block]:
                 set_status(opinions, row, block, REJECTED, now)

@@ -84,7 +84,7 @@ class Episodic(Protocol):
         weights, failed = self.weights[:, poll.span], self._failed[:, poll.span]
         low = weights < -(-self.params.episode_rounds // 2)
         self.settle(poll, confirm=self.heavy(poll), reject=low & failed)
-        failed[:] = low & poll.voting
+        np.copyto(failed, low, where=poll.voting)
 
     def heavy(self, poll: Poll) -> np.ndarray:
         return self.weights[:, poll.span] >= -(-4 * self.params.episode_rounds // 5)
@@ -95,7 +95,7 @@ class Episodic(Protocol):
         poll.liked[:] = confirm | (poll.liked & ~reject)
 
     def _episode(self, poll: Poll) -> Episode:
-        # Transactions join and leave the vote only between episodes, so the columns stay the same.
+        # Transactions join the vote only as an episode begins, so the columns stay the same.
         if self.step_of(poll.round) == 1:
             shape = poll.voting.shape
             self._counts = Episode(*(np.zeros(shape, np.uint16) for _ in Episode._fields))

@@ -42,6 +42,6 @@ class Guarded(Allc):
         liking = counts & (episode.likes >= needed)
         disliking = counts & (episode.answers - episode.likes >= needed)
         longer = np.clip(np.where(liking, streak, -streak), 0, params.gate_episodes - 1) + 1
-        streak[:] = longer * liking - longer * disliking
+        np.copyto(streak, longer * liking - longer * disliking, where=poll.voting)
         confirm = (streak == params.gate_episodes) & self.heavy(poll)
         self.settle(poll, confirm, reject=streak == -params.gate_episodes)

@@ -23,14 +23,17 @@ class Voter:
         self._poll: Poll
         self.undecided = slice(1, 1)  # outside it, no peer of the group holds anything pending
 
-    def open_round(self, round: int, now: float, identities: np.ndarray) -> list[Batch]:
+    def open_round(self, round: int, now: float, identities: np.ndarray, up: np.ndarray) -> list[Batch]:
+        """A peer that is not `up` for the whole round drops out of the vote, and must join it anew."""
         protocol, first_peer = self._protocol, self._context.peers.start
         stop = self._context.views.newest.max() + 1
         pending = np.zeros(len(self._context.peers), np.int64)
         floor, start, end = _admit(
-            self._opinions, self.undecided.start, stop, protocol.admits(round), pending
+            self._opinions, self.undecided.start, stop, protocol.admits(round), up, pending
         )
         self.undecided = slice(floor, stop)
+        if round > 1 and not protocol.admits(round):  # The columns stay put until the next admission.
+            start, end = self._poll.start, self._poll.span.stop
         self._poll = _new_poll(self._opinions, round, first_peer, slice(start, end))
         if start == end or not protocol.asks(round):
             return []
@@ -73,7 +76,7 @@ class Voter:
 
 @kernel
 def _admit(
-    opinions: Opinions, floor: int, stop: int, admits: bool, pending: np.ndarray
+    opinions: Opinions, floor: int, stop: int, admits: bool, up: np.ndarray, pending: np.ndarray
 ) -> tuple[int, int, int]:
     """Move transactions into the vote and count them per peer.
 
@@ -82,12 +85,21 @@ def _admit(
     undecided = np.zeros(stop - floor, np.bool_)
     voting = np.zeros(stop - floor, np.bool_)
     for row in range(len(pending)):
-        pending[row] = _admit_row(opinions.status[row, floor:stop], admits, undecided, voting)
+        if not up[row]:
+            _withdraw(opinions.status[row, floor:stop])
+        pending[row] = _admit_row(opinions.status[row, floor:stop], admits and up[row], undecided, voting)
     first = floor + (int(np.argmax(undecided)) if undecided.any() else len(undecided))
     columns = np.flatnonzero(voting)
     if len(columns) == 0:
         return first, first, first
     return first, floor + columns[0], floor + columns[-1] + 1
+
+
+@inner
+def _withdraw(status: np.ndarray) -> None:
+    for column in range(len(status)):
+        if status[column] == JOINED or status[column] == VOTING:
+            status[column] = SEEN
 
 
 @inner

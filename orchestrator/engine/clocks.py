@@ -21,7 +21,7 @@ def is_over(plan: Plan, status: Status) -> bool:
 
 def run_virtual(plan: Plan, advance: Callable[[float], Status], watch: Watcher) -> None:
     """Jump to the next event, and let every host run on for as long as no new message could reach it."""
-    window = Links.of(plan.scenario).shortest_delay
+    window = Links.of(plan).shortest_delay
     status = Status(0.0, 0, finished=False)
     while not is_over(plan, status):
         round = status.rounds + 1

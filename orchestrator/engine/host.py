@@ -44,7 +44,7 @@ class Host:
         self._meter = Meter()
         setup, self._peers, self._index = plan.setup, groups[index], index
         self._round_time = setup.round_time
-        self._links = Links.of(plan.scenario)
+        self._links = Links.of(plan)
         self._hosts = len(groups)
         self._host_of = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
         self._spies = {int(host) for role in setup.roles for host in self._host_of[role.peers]}

@@ -6,7 +6,8 @@ import numpy as np
 
 from nodes.compiled import inner, kernel
 from nodes.draws import fold, key_for, unit
-from orchestrator.scenario.loading import Scenario
+from nodes.faults import Faults, is_cut, is_down
+from orchestrator.scenario.plan import Plan
 
 
 class Links(NamedTuple):
@@ -14,13 +15,12 @@ class Links(NamedTuple):
     latency: np.ndarray  # from each peer to each, or one number for all
     jitter: float
     loss: float
+    faults: Faults
 
     @classmethod
-    def of(cls, scenario: Scenario) -> "Links":
-        settings = scenario.settings
-        return cls(
-            key_for(settings.seed, "links"), scenario.latency, settings.network.jitter, settings.network.loss
-        )
+    def of(cls, plan: Plan) -> "Links":
+        network, key = plan.scenario.settings.network, key_for(plan.setup.seed, "links")
+        return cls(key, plan.scenario.latency, network.jitter, network.loss, plan.setup.faults)
 
     @property
     def shortest_delay(self) -> float:
@@ -36,9 +36,12 @@ def transmit(
     Returns the messages that are not lost, with their earliest and latest arrival.
     """
     kept, earliest, latest = 0, np.inf, -np.inf
+    faults, faulty = links.faults, len(links.faults.start) > 0
     random = links.jitter > 0 or links.loss > 0
     for index in range(len(messages)):
         message = messages[index]
+        if faulty and is_down(faults, message.sender, message.time):
+            continue
         traffic[message.sender - first_peer, 0] += 1
         traffic[message.sender - first_peer, 1] += message.size
         delay = (
@@ -51,6 +54,8 @@ def transmit(
             if unit(key) < links.loss:
                 continue
             delay += links.jitter * unit(fold(key, 0))
+        if faulty and is_cut(faults, message.sender, message.receiver, message.time, message.time + delay):
+            continue
         message.time += delay
         earliest, latest = min(earliest, message.time), max(latest, message.time)
         if kept < index:

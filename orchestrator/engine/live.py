@@ -54,7 +54,8 @@ class LiveNetwork:
         with blaming_plugins(scenario.algorithms):
             plan = make_plan(_stretched(scenario, lifetime, slot_rate))
             rehearse(plan.scenario)
-            self.gateway = int(np.argmax(plan.setup.role_of_peers() == NONE))
+            steady = ~plan.setup.faults.down(0, np.inf)
+            self.gateway = int(np.argmax(steady & plan.setup.measured_peers()))
             self._plan = self._with_slots(plan, np.arange(1, lifetime * slot_rate + 1) / slot_rate)
             self._host = Host(self._plan, place(plan.setup.peers, 1), 0)
         self._start = time.monotonic()

@@ -33,7 +33,7 @@ def rehearse(scenario: Scenario) -> None:
     cast = (
         *(choice.kind for choice in scenario.algorithms),
         settings.workload.preloaded,
-        settings.network.loss > 0,
+        scenario.lossy,
     )
     if cast not in _rehearsed:
         # A plug-in need not suit the miniature. Any real fault comes up again in the real run.
@@ -58,9 +58,10 @@ def _miniature(scenario: Scenario) -> Scenario:
     settings = scenario.settings
     peers = _PEERS + len(settings.attacks)
     load = {"transactions": 40, "invalid": 1, "double_spends": 1, "rate": 20.0, "issue_delay": 0.0}
-    links = {"peers": peers, "topology": "complete", "jitter": 0.1, "loss": 0.1 * (settings.network.loss > 0)}
+    links = {"peers": peers, "topology": "complete", "jitter": 0.1, "loss": 0.1 * scenario.lossy}
     small = {
         "clock": "virtual",
+        "faults": [],
         "network": settings.network.model_copy(update=links),
         "workload": settings.workload.model_copy(update=load),
         "attacks": [

@@ -55,7 +55,7 @@ class Dag:
             share(self._lazy()[choices].sum(), len(choices)),
             *quantiles(waits, [0.5, 0.99]),
             share((~evidence.setup.honestly_issued()[choices]).sum(), len(choices))
-            if len(evidence.honest_peers) < evidence.setup.peers
+            if any(len(role.peers) for role in evidence.setup.roles)
             else None,
         )
         return dict(zip(METRICS, values, strict=True))

@@ -60,7 +60,7 @@ class Evidence:
 
     @cached_property
     def honest_peers(self) -> np.ndarray:
-        return np.flatnonzero(self.setup.role_of_peers() == NONE)
+        return np.flatnonzero(self.setup.measured_peers())
 
     @cached_property
     def honest_transactions(self) -> np.ndarray:

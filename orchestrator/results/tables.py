@@ -92,6 +92,7 @@ class Results:
             {
                 "peer": np.arange(evidence.setup.peers),
                 "role": pl.Series(["honest", *strategies]).gather(evidence.setup.role_of_peers() + 1),
+                "alive": ~evidence.setup.faults.gone(),
                 **counts,
                 "pending": confirmed.shape[1] - counts["confirmed"] - counts["rejected"],
                 "ledger_digest": [_digest(ledger) for ledger in np.packbits(confirmed, axis=1)],

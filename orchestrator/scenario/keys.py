@@ -56,7 +56,7 @@ def assign(data: dict[str, Any], key: str, value: Any) -> None:
     holder: Any = data
     for depth, part in enumerate(parts):
         where, last = ".".join(parts[:depth]), depth == len(parts) - 1
-        child = value if last else [] if parts[: depth + 1] == ["attacks"] else {}
+        child = value if last else [] if parts[: depth + 1] in (["attacks"], ["faults"]) else {}
         if isinstance(holder, list):
             if not part.isdecimal() or int(part) > len(holder):
                 raise KeyFault(key, f"{where} is a list; a number from 0 to {len(holder)} must follow it")

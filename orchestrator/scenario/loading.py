@@ -36,6 +36,10 @@ class Scenario:
     def algorithms(self) -> tuple[Choice, ...]:
         return self.protocol, self.selector, *self.attacks
 
+    @property
+    def lossy(self) -> bool:
+        return self.settings.network.loss > 0 or any(fault.share for fault in self.settings.faults)
+
     def reseeded(self, seed: int) -> "Scenario":
         return replace(self, settings=self.settings.model_copy(update={"seed": seed}))
 

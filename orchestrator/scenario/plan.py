@@ -10,7 +10,7 @@ from nodes.algorithm import AlgorithmError
 from nodes.attacks.attack import Campaign, DagAttack, Extra
 from nodes.draws import generator, key_for
 from nodes.setup import Role, Setup
-from orchestrator.scenario import rules, topology, workload
+from orchestrator.scenario import outages, rules, topology, workload
 from orchestrator.scenario.loading import Scenario
 
 
@@ -49,12 +49,15 @@ def make_plan(scenario: Scenario) -> Plan:
         graph = scenario.topology or topology.generate(network, settings.seed)
         hops = graph.diameter()
     delay = load.issue_delay + hops * (float(scenario.latency.max()) + network.jitter)
+    faults = outages.plan_faults(settings, roles)
+    schedule = outages.reassigned(schedule, faults, settings.seed, margin=load.issue_delay)
     setup = Setup(
         seed=settings.seed,
         peers=network.peers,
         neighbour_starts=graph.starts,
         neighbours=graph.neighbours,
-        lossy=network.loss > 0,
+        lossy=scenario.lossy,
+        faults=faults,
         schedule=schedule,
         preloaded=load.preloaded,
         issue_delay=load.issue_delay,
@@ -71,7 +74,8 @@ def make_plan(scenario: Scenario) -> Plan:
     )
     last_block = max(schedule.time[-1] + load.issue_delay, *releases)
     issuing_rounds = 0 if load.preloaded else math.floor(last_block / setup.round_time) + 1
-    return Plan(scenario, setup, issuing_rounds + settings.voting.max_rounds)
+    faulty_rounds = math.ceil(faults.end[np.isfinite(faults.end)].max(initial=0) / setup.round_time)
+    return Plan(scenario, setup, max(issuing_rounds, faulty_rounds) + settings.voting.max_rounds)
 
 
 def _checked_plan(attack: Any, params: Any, campaign: Campaign) -> Extra:
@@ -89,7 +93,7 @@ def _checked_plan(attack: Any, params: Any, campaign: Campaign) -> Extra:
 def _roles(scenario: Scenario) -> tuple[Role, ...]:
     settings = scenario.settings
     order = generator(key_for(settings.seed, "attackers")).permutation(settings.network.peers)
-    ends = np.cumsum([rules.attackers(entry.share, len(order)) for entry in settings.attacks], dtype=int)
+    ends = np.cumsum([rules.head_count(entry.share, len(order)) for entry in settings.attacks], dtype=int)
     members = np.split(order, ends)
     return tuple(
         Role(number, attack, np.sort(members[number]), settings.attacks[number].start)

@@ -8,7 +8,7 @@ from orchestrator.scenario.keys import KeyFault
 from orchestrator.scenario.schema import Settings
 
 
-def attackers(share: float, peers: int) -> int:
+def head_count(share: float, peers: int) -> int:
     return int(share * peers + 0.5)
 
 
@@ -24,13 +24,7 @@ def check_together(settings: Settings, protocol: Any) -> None:
         )
     if workload.preloaded and workload.split == "first-seen":
         raise KeyFault("workload.split", "nothing is seen first in a preloaded workload. Allowed: a share")
-    for index, entry in enumerate(settings.attacks):
-        if entry.share and not attackers(entry.share, network.peers):
-            complaint = f"no effect, as it rounds to none of {network.peers} peers. Allowed: more, or 0"
-            raise KeyFault(f"attacks.{index}.share", complaint)
-    if sum(attackers(entry.share, network.peers) for entry in settings.attacks) >= network.peers:
-        key = f"attacks.{len(settings.attacks) - 1}.share"
-        raise KeyFault(key, "no honest peer is left. Allowed: shares that add up to fewer than all peers")
+    _check_shares(settings)
     if network.degree % 2 and network.degree < network.peers - 1:
         if network.topology in ("small-world", "scale-free"):
             raise KeyFault(
@@ -38,6 +32,20 @@ def check_together(settings: Settings, protocol: Any) -> None:
             )
         if network.topology == "random-regular" and network.peers % 2:
             raise KeyFault("network.degree", "it is odd, and so is network.peers. Allowed: one of them even")
+
+
+def _check_shares(settings: Settings) -> None:
+    peers = honest = settings.network.peers
+    for table in ("attacks", "faults"):
+        for index, entry in enumerate(getattr(settings, table)):
+            key, count = f"{table}.{index}.share", head_count(entry.share, peers)
+            if entry.share and not count:
+                raise KeyFault(key, f"no effect, as it rounds to none of {peers} peers. Allowed: more, or 0")
+            honest -= count * (table == "attacks" or entry.kind == "crash")
+            if honest < 1 or count == peers:
+                raise KeyFault(
+                    key, "no honest peer is left. Allowed: shares that add up to fewer than all peers"
+                )
 
 
 def idle_keys(settings: Settings, protocol: Any, attacks: list[Any], round_time: float) -> dict[str, str]:
@@ -66,6 +74,10 @@ def idle_keys(settings: Settings, protocol: Any, attacks: list[Any], round_time:
             idle[f"attacks.{index}.strategy"] = (
                 "it attacks the DAG, and none is built. Allowed: a vote attack"
             )
+    longest = issuing + settings.voting.max_rounds * round_time
+    for index, fault in enumerate(settings.faults):
+        if fault.start >= longest:
+            idle[f"faults.{index}.start"] = f"the run is over after about {longest:g} s. Allowed: less"
     return idle
 
 

@@ -1,8 +1,8 @@
 """The keys of a scenario. docs/scenarios.md says what each means."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
 from nodes.algorithm import Parameters
 
@@ -61,6 +61,19 @@ class AttackEntry(Section):
     start: Seconds = 0.0
 
 
+class Fault(Parameters):
+    kind: Literal["crash", "partition"] = "crash"
+    start: Seconds = 0.0
+    end: Positive | None = None
+    share: float = Field(0.1, ge=0, lt=1)
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.end is not None and self.end <= self.start:
+            raise ValueError("end must be after start, or left out for a fault that never ends")
+        return self
+
+
 class Settings(Parameters):
     format: Literal[1] = 1
     name: str = Field("run", min_length=1, max_length=200)
@@ -71,3 +84,4 @@ class Settings(Parameters):
     voting: Voting = Field(default_factory=Voting)
     tips: Tips = Field(default_factory=Tips)
     attacks: list[AttackEntry] = Field(default_factory=list, max_length=100)
+    faults: list[Fault] = Field(default_factory=list, max_length=100)

@@ -92,9 +92,9 @@ def test_weights_above_the_entry_stay_exact_as_it_rises(monkeypatch):
 def test_without_a_vote_a_peer_confirms_what_95_of_100_tips_approve(selector, monkeypatch):
     judge, reversals = classical._judge, []
 
-    def checking(views, progress, tips, needed, conflicts, now):
+    def checking(views, progress, tips, needed, conflicts, now, up):
         before = views.opinions.status == CONFIRMED
-        undone = judge(views, progress, tips, needed, conflicts, now)
+        undone = judge(views, progress, tips, needed, conflicts, now, up)
         for row, status in enumerate(views.opinions.status):
             dag = seen_dag(views, row)
             pasts = {tip: [tip, *nx.descendants(dag, tip)] for tip in set(tips[row].tolist())}

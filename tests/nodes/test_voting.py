@@ -105,7 +105,7 @@ def test_a_lone_peer_confirms_what_it_likes(protocol):
         network__peers=1, voting__protocol=protocol, workload=MIXED | {"like_share": 1.0, "split": 1.0}
     )
     assert results.verdict == "pass"
-    assert results.peers.row(0)[2:5] == (10, 6, 0)
+    assert results.peers.select("confirmed", "rejected", "pending").row(0) == (10, 6, 0)
 
 
 @pytest.mark.parametrize("protocol", [name for name in RULES if name != "ucb"])
