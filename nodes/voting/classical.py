@@ -85,7 +85,9 @@ def _judge(
     up: np.ndarray,
 ) -> np.ndarray:
     opinions, reversals = views.opinions, np.zeros(len(tips), np.int64)
-    for row in np.flatnonzero(up):
+    for row in range(len(tips)):
+        if not up[row]:
+            continue
         for block in views.log[row, progress.read[row] : views.visible[row]]:
             if not opinions.liked[row, block]:
                 set_status(opinions, row, block, REJECTED, now)
