@@ -1,4 +1,4 @@
-"""POMCP against pomdp-py on the Tiger problem at depth 10, side by side. Needs `pip install pomdp-py`."""
+"""POMCP against pomdp-py on the Tiger problem at depth 10, side by side. Needs the extra `bench`."""
 
 import statistics
 import time

@@ -92,10 +92,13 @@ def scaling() -> Iterator[Figure]:
 
 
 def _cost(selector: str, transactions: int, keys: dict[str, Any]) -> tuple[float, float]:
+    """A long run is timed once. A short one is repeated, as its first touch of memory would weigh on it."""
+    scenario = lone_peer(selector, None, transactions, 50.0)
     cpu_seconds(lone_peer(selector, None, 1000, 50.0), keys, repeats=1)
     began = time.process_time()
-    assert orchestrator.run(lone_peer(selector, None, transactions, 50.0), keys, actors=0).metrics
-    return time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    assert orchestrator.run(scenario, keys, actors=0).metrics
+    seconds, peak = time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return seconds if seconds > 5 else cpu_seconds(scenario, keys), peak
 
 
 PARTS: dict[str, Callable[[], Iterator[Figure]]] = {

@@ -20,6 +20,7 @@ class Bias(NamedTuple):
     ranges: np.ndarray
     chances: np.ndarray
     fade: float = 0.0  # the weight of the current block at which alpha is halved
+    decay: np.ndarray = np.empty(0)  # where alpha is fixed: exp(-alpha * n) for small n, to spare the calls
 
 
 class Scratch(NamedTuple):
@@ -58,7 +59,7 @@ def walk(views: Views, weights: Weights, row: int, block: int, bias: Bias, key: 
             if alpha == 0:
                 chosen = below(draw, count)
             else:
-                _weigh(weights, row, alpha, approvers, count, odds)
+                _weigh(weights, row, alpha, bias.decay, approvers, count, odds)
                 chosen = pick(odds, count, draw)
         block = approvers[chosen]
         reached = block if liked[block] else reached
@@ -77,14 +78,21 @@ def _alpha(bias: Bias, key: int, weights: Weights, row: int, block: int) -> floa
 
 @inner
 def _weigh(
-    weights: Weights, row: int, alpha: float, approvers: np.ndarray, count: int, odds: np.ndarray
+    weights: Weights,
+    row: int,
+    alpha: float,
+    decay: np.ndarray,
+    approvers: np.ndarray,
+    count: int,
+    odds: np.ndarray,
 ) -> None:
     heaviest = 0.0
     for index in range(count):
         odds[index] = weight(weights, row, approvers[index])
         heaviest = max(heaviest, odds[index])
     for index in range(count):
-        odds[index] = np.exp(alpha * (odds[index] - heaviest))
+        behind = heaviest - odds[index]
+        odds[index] = decay[int(behind)] if behind < len(decay) else np.exp(-alpha * behind)
 
 
 @inner

@@ -1,5 +1,7 @@
 """What all selectors that walk have in common. They differ in their bias."""
 
+import math
+
 import numpy as np
 from pydantic import Field
 
@@ -36,7 +38,8 @@ class Walker(Selector):
 
 
 def fixed(alpha: float, fade: float = 0.0) -> Bias:
-    return Bias(np.full((1, 2), float(alpha)), np.ones(1), float(fade))
+    decay = np.array([math.exp(-alpha * behind) for behind in range(0 if fade else 2048)])
+    return Bias(np.full((1, 2), float(alpha)), np.ones(1), float(fade), decay)
 
 
 @kernel

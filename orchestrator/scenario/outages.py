@@ -13,9 +13,7 @@ def plan_faults(settings: Settings, roles: tuple[Role, ...]) -> Faults:
     """A partition cuts off any peers. Crashes strike honest ones, and different ones each."""
     entries, peers = settings.faults, settings.network.peers
     members = np.zeros((len(entries), peers), np.bool_)
-    spared = (
-        np.setdiff1d(np.arange(peers), [peer for role in roles for peer in role.peers]) if entries else []
-    )
+    spared = np.delete(np.arange(peers), np.concatenate([np.empty(0, int), *(role.peers for role in roles)]))
     for index, entry in enumerate(entries):
         rng = generator(key_for(settings.seed, f"fault {index}"))
         struck = rng.permutation(spared if entry.kind == "crash" else peers)[: head_count(entry.share, peers)]
