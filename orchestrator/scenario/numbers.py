@@ -8,12 +8,12 @@ import numpy as np
 def read_numbers(content: bytes) -> np.ndarray:
     """Cells are split by semicolons or tabs, where a comma is a decimal mark, or else by commas or spaces.
 
-    Comments, empty rows and lines of words above the numbers are passed over.
+    Comments, empty rows and lines mostly of words above the numbers are passed over.
     """
     rows: list[list[float]] = []
     for number, line in enumerate(content.decode("utf-8-sig").splitlines(), 1):
         cells = _cells(line.partition("#")[0])
-        if not cells or (not rows and not _is_number(cells[0])):
+        if not cells or (not rows and 2 * sum(map(_is_number, cells)) < len(cells)):
             continue
         for cell in cells:
             if not _is_number(cell):
@@ -24,7 +24,7 @@ def read_numbers(content: bytes) -> np.ndarray:
             )
         rows.append([float(cell) for cell in cells])
     if not rows:
-        raise ValueError("it has no line that begins with a number")
+        raise ValueError("it has no line of numbers")
     return np.array(rows)
 
 

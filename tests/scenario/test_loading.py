@@ -135,6 +135,7 @@ def test_an_edge_list_and_graphml_give_the_same_topology(tmp_path):
         ("topology", "0 1\n2 3", "no path"),
         ("topology", "0 1\n1 2", "3 nodes, and network.peers is 4"),
         ("topology", "0 1\n1 two", "line 2: 'two' is not a number"),
+        ("topology", "O 1\n1 2\n2 3\n3 0", "line 1: 'O' is not a number"),
         ("latency", "0,1\n1,0", "2 rows of 2"),
         ("latency", "0,1,1,1\n1,0,1,1\n1,0,0,1\n1,1,1,0", "row 3, column 2"),
         ("latency", "0,1,1,1\n1,0,,1\n1,1,0,1\n1,1,1,0", "line 2: '' is not a number"),
