@@ -33,9 +33,9 @@ echo $$ > "$cgroup/cgroup.procs"
 [ "$(stat -fc %T /sys/fs/cgroup)" = cgroup2fs ] || mount -t cgroup2 none /sys/fs/cgroup
 mount -t tmpfs none /run
 mount -t overlay none -o "lowerdir=$image,upperdir=$folder/disk,workdir=$folder/work" "$folder/root"
-exec systemd-nspawn --quiet --register=no --keep-unit --boot --console=passive --link-journal=no \
+exec nsenter --net="$network" systemd-nspawn --quiet --register=no --keep-unit --boot --console=passive --link-journal=no \
     --resolv-conf=off --timezone=off --system-call-filter=bpf --machine="$name" \
-    --directory="$folder/root" --network-namespace-path="$network"
+    --directory="$folder/root"
 """
 
 
@@ -84,8 +84,8 @@ class Host:
         path = _path_of(self._network)
         run("ip", "link", "add", self.name, "type", "veth", "peer", "name", "eth0", "netns", path)
         run("ip", "link", "set", self.name, "master", "lan", "up")
-        run("nsenter", f"--net={path}", "ip", "address", "add", f"{self.address}/24", "dev", "eth0")
-        run("nsenter", f"--net={path}", "ip", "link", "set", "eth0", "up")
+        steps = f"address add {self.address}/24 dev eth0\nlink set eth0 up\nlink set lo up\n"
+        run("nsenter", f"--net={path}", "ip", "-batch", "-", input=steps)
 
     def install(self):
         """What Raspberry Pi Imager leaves: a user with a key and sudo."""
