@@ -48,14 +48,23 @@ class Journal:
         blocks = self._database.execute(query, [index]).fetchall()
         if not blocks:
             raise node.NodeError(f"milestone {index} is not in the journal, so a peer must send it")
+        if index == 2:
+            _solidify_first_milestone()
         for (raw,) in blocks:
             node.request("blocks", raw)
 
 
+def _solidify_first_milestone() -> None:
+    """Bootstrapping leaves its block unfit to be a parent, until the node weighs a milestone on top of it."""
+    first = node.milestone(1)
+    draft = {"index": 2, "timestamp": first.timestamp + 1, "previousMilestoneId": first.id}
+    node.ask("whiteflag", draft | {"parents": [first.block_id]})
+
+
 def _confirmed_by(index: int) -> Iterator[bytes]:
     """Parents before their approvers, and last the milestone's own block."""
-    milestone, parents = node.milestone_block(index)
-    waiting, seen, cone = [f"0x{parent.hex()}" for parent in parents], set(), {}
+    milestone = node.milestone(index)
+    waiting, seen, cone = list(milestone.parents), set(), {}
     while waiting:
         if (name := waiting.pop()) not in seen:
             seen.add(name)
@@ -67,14 +76,14 @@ def _confirmed_by(index: int) -> Iterator[bytes]:
                 cone[name] = metadata["parents"]
                 waiting += metadata["parents"]
     yield from (node.request(f"blocks/{name}") for name in TopologicalSorter(cone).static_order() if name in cone)
-    yield milestone
+    yield milestone.block
 
 
 def _keep_in_step(journal: Journal, log: node.Log) -> None:
     status, last = node.status(), journal.last()
     if status.confirmed < last:
-        log(f"giving the node its blocks up to milestone {last}")
         journal.replay(status.confirmed + 1)
+        log(f"giving the node its blocks up to milestone {last}")
         return
     log("following the node")
     if missing := range(max(last, checkpoint.newest(), status.pruned) + 1, status.confirmed + 1):

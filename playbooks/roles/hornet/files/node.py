@@ -1,5 +1,6 @@
 """The Hornet on this host, for the scripts beside this one. They need only Python's own library."""
 
+import hashlib
 import json
 from functools import cache
 from http.client import HTTPConnection, HTTPException
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 CONFIG = Path("/etc/hornet")
 BINARY = "application/vnd.iota.serializer-v1"
 POLL = 0.5  # seconds
+_SIGNATURE_BYTES = 97
 
 
 class NodeError(Exception):
@@ -26,6 +28,14 @@ class Status(NamedTuple):
     latest: int
     confirmed: int
     pruned: int
+
+
+class Milestone(NamedTuple):
+    id: str
+    timestamp: int
+    parents: list[str]
+    block: bytes
+    block_id: str
 
 
 @cache
@@ -71,13 +81,19 @@ def peers() -> dict[str, int | None]:
     return {peer["alias"]: heard.get(peer["alias"]) for peer in listed}
 
 
-def milestone_block(index: int) -> tuple[bytes, list[bytes]]:
-    """A milestone's block and its parents. The API serves only the payload, which fixes the rest (TIP-29)."""
+def milestone(index: int) -> Milestone:
+    """The API serves only the payload (TIP-29), which fixes the block around it."""
     payload = request(f"milestones/by-index/{index}")
-    version, count = payload[12:13], payload[45]
+    timestamp, version, count = int.from_bytes(payload[8:12], "little"), payload[12], payload[45]
     parents = [payload[46 + 32 * place :][:32] for place in range(count)]
-    head = version + bytes([count]) + b"".join(parents) + len(payload).to_bytes(4, "little")
-    return head + payload + bytes(8), parents
+    head = bytes([version, count]) + b"".join(parents) + len(payload).to_bytes(4, "little")
+    block = head + payload + bytes(8)
+    essence = payload[4 : -1 - _SIGNATURE_BYTES * settings()["protocol"]["milestonePublicKeyCount"]]
+    return Milestone(_id(essence), timestamp, [f"0x{parent.hex()}" for parent in parents], block, _id(block))
+
+
+def _id(content: bytes) -> str:
+    return "0x" + hashlib.blake2b(content, digest_size=32).hexdigest()
 
 
 class Log:

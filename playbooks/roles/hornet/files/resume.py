@@ -5,7 +5,6 @@ file aside while it sends one. So after a crash the file may need writing anew. 
 would split the network for good, so that is done only when every peer has said that it has no later one.
 """
 
-import hashlib
 import json
 import os
 import sys
@@ -37,15 +36,12 @@ def _stated_index() -> int | None:
 
 
 def _restate(index: int) -> None:
-    milestone = node.ask("info")["status"]["confirmedMilestone"]
-    if milestone["index"] != index:
-        raise node.NodeError("the node is still catching up")
-    block, _ = node.milestone_block(index)
+    milestone = node.milestone(index)
     state = {
         "latestMilestoneIndex": index,
-        "latestMilestoneBlockId": "0x" + hashlib.blake2b(block, digest_size=32).hexdigest(),
-        "latestMilestoneId": milestone["milestoneId"],
-        "latestMilestoneTime": milestone["timestamp"] * 10**9,
+        "latestMilestoneBlockId": milestone.block_id,
+        "latestMilestoneId": milestone.id,
+        "latestMilestoneTime": milestone.timestamp * 10**9,
     }
     STATE.write_text(json.dumps(state))
     print(f"wrote the coordinator's state anew, at milestone {index}")
