@@ -34,7 +34,10 @@ def _clone(source: Path, target: Path) -> None:
     """Whole or not at all. Tables never change once written, so both sides share them."""
 
     def link_or_copy(old: str, new: str) -> None:
-        (os.link if old.endswith(".sst") else shutil.copyfile)(old, new)
+        if old.endswith(".sst"):
+            os.link(old, new)
+        else:
+            shutil.copyfile(old, new)
 
     _delete(SCRATCH)
     shutil.copytree(source, SCRATCH, copy_function=link_or_copy)

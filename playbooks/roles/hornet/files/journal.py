@@ -64,7 +64,8 @@ def _solidify_first_milestone() -> None:
 def _confirmed_by(index: int) -> Iterator[bytes]:
     """Parents before their approvers, and last the milestone's own block."""
     milestone = node.milestone(index)
-    waiting, seen, cone = list(milestone.parents), set(), {}
+    cone: dict[str, list[str]] = {}
+    waiting, seen = list(milestone.parents), set()
     while waiting:
         if (name := waiting.pop()) not in seen:
             seen.add(name)
@@ -75,7 +76,9 @@ def _confirmed_by(index: int) -> Iterator[bytes]:
             if metadata.get("referencedByMilestoneIndex") == index:
                 cone[name] = metadata["parents"]
                 waiting += metadata["parents"]
-    yield from (node.request(f"blocks/{name}") for name in TopologicalSorter(cone).static_order() if name in cone)
+    for name in TopologicalSorter(cone).static_order():
+        if name in cone:
+            yield node.request(f"blocks/{name}")
     yield milestone.block
 
 

@@ -18,7 +18,7 @@ STATE = Path("coordinator.state")
 PATIENCE = 30.0  # seconds to wait for a silent peer, when the state file is in order
 
 
-def obstacle(status: node.Status, known: int, peers: dict[str, int | None], may_skip_peers: bool) -> str | None:
+def _obstacle(status: node.Status, known: int, peers: dict[str, int | None], may_skip_peers: bool) -> str | None:
     """Why the coordinator cannot go on from the node's confirmed milestone. `known` is the journal's last."""
     latest = max(status.latest, known, *(index or 0 for index in peers.values()))
     if status.confirmed < latest:
@@ -50,7 +50,7 @@ def _restate(index: int) -> None:
 def _prepare(journal: Journal, waited: float) -> str | None:
     status = node.status()
     in_order = _stated_index() == status.confirmed
-    reason = obstacle(status, journal.last(), node.peers(), in_order and waited > PATIENCE)
+    reason = _obstacle(status, journal.last(), node.peers(), in_order and waited > PATIENCE)
     if not (reason or in_order):
         _restate(status.confirmed)
     return reason

@@ -59,7 +59,17 @@ class Folder:
             self.write(name, content)
 
 
-def found(folder: Folder, settings: dict[str, Any]) -> None:
+def provide(folder: Folder, settings: dict[str, Any], nodes: dict[str, str]) -> dict[str, str]:
+    """Makes what is missing. `nodes` gives each node's HTTPS name, and the result its peer id."""
+    if not folder.has("network.json"):
+        if folder.has("genesis.bin"):
+            raise ValueError("network.json is missing. Bring it back, or delete the folder to start anew")
+        _found(folder, settings)
+    folder.write_once("salt", secrets.token_hex(32).encode())
+    return {node: _enrol(folder, node, name) for node, name in nodes.items()}
+
+
+def _found(folder: Folder, settings: dict[str, Any]) -> None:
     """What all nodes share. The record comes last, so that a folder with a record is complete."""
     signers = [Ed25519PrivateKey.generate() for _ in range(MILESTONE_KEYS)]
     mint, authority = Ed25519PrivateKey.generate(), ec.generate_private_key(ec.SECP256R1())
@@ -77,7 +87,7 @@ def found(folder: Folder, settings: dict[str, Any]) -> None:
     folder.write("network.json", json.dumps(settings | public, indent=2).encode())
 
 
-def enrol(folder: Folder, node: str, https_name: str) -> str:
+def _enrol(folder: Folder, node: str, https_name: str) -> str:
     """A node's identity, token and certificate. Returns its peer id."""
     home = f"nodes/{node}"
     folder.write_once(f"{home}/identity.key", _pem(Ed25519PrivateKey.generate()))
@@ -196,10 +206,7 @@ def main() -> None:
     os.umask(0o077)
     folder = Folder(Path(module.params["folder"]))
     try:
-        if not folder.has("network.json"):
-            found(folder, module.params["settings"])
-        folder.write_once("salt", secrets.token_hex(32).encode())
-        peer_ids = {node: enrol(folder, node, name) for node, name in module.params["nodes"].items()}
+        peer_ids = provide(folder, module.params["settings"], module.params["nodes"])
     except (OSError, ValueError) as error:
         module.fail_json(msg=f"Cannot use the network's keys in {folder.path}: {error}")
     module.exit_json(changed=folder.changed, peer_ids=peer_ids)

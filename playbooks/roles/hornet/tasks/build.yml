@@ -1,11 +1,11 @@
 ---
-- name: Build {{ hornet_program.name }}
+- name: Build a program on the control machine
   delegate_to: localhost
   throttle: 1 # Hosts of one architecture share a build.
   vars:
     hornet_release: "{{ hornet_program.module }}@{{ hornet_program.version }}"
   block:
-    - name: Download {{ hornet_release }}
+    - name: Download the Go module
       ansible.builtin.command:
         argv: [go, mod, download, -json, "{{ hornet_release }}"]
         chdir: /
@@ -16,7 +16,7 @@
     # In the module's own folder, so that its go.sum fixes every dependency.
     - name: Compile, which takes minutes the first time
       ansible.builtin.command:
-        argv: [go, build, -mod=readonly, -trimpath, -ldflags=-s -w, -o, "{{ hornet_program.built }}", .]
+        argv: [go, build, -mod=readonly, -buildvcs=false, -trimpath, -ldflags=-s -w, -o, "{{ hornet_program.built }}"]
         chdir: "{{ (hornet_download.stdout | from_json).Dir }}"
         creates: "{{ hornet_program.built }}"
       environment:
@@ -24,7 +24,7 @@
         GOARCH: "{{ hornet_arch }}"
         GOOS: linux
         GOWORK: "off"
-      when: hornet_download is not skipped
+      when: hornet_program.built is not file
   rescue:
     - name: Explain the failed build
       ansible.builtin.fail:

@@ -33,7 +33,7 @@
 
     - name: Found the ledger
       ansible.builtin.import_tasks: found.yml
-      when: hornet_is_coordinator and not hornet_founded
+      when: hornet_is_coordinator and not hornet_founded and hornet_holders is subset([inventory_hostname])
 
 - name: Restart what has changed
   ansible.builtin.meta: flush_handlers

@@ -2,7 +2,6 @@
 - name: Survey
   ansible.builtin.import_tasks: survey.yml
 
-# The coordinator goes first, so that every node has its last milestone.
 - name: Stop the services, also after a reboot
   become: true
   ansible.builtin.systemd_service:
