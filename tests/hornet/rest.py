@@ -2,6 +2,7 @@
 
 import json
 import ssl
+import time
 from dataclasses import replace
 from urllib.error import HTTPError
 from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
@@ -86,13 +87,17 @@ class RestChecks:
         assert api.get(f"blocks/{to_hex(block.id)}") == block.to_json()
 
     def test_the_largest_block_is_included(self, api):
-        parents = api.mined().parents
-        block = api.mined(bytes(32_768 - len(bytes(Block(parents, TaggedData(b"test", b""))))), parents)
+        def mined_while_its_tips_are_fresh():
+            began, empty = time.monotonic(), api.mined(b"")
+            full = api.mined(bytes(32_768 - len(bytes(empty))), empty.parents)
+            return time.monotonic() - began < 3 and full
+
+        block = eventually(mined_while_its_tips_are_fresh)
         assert api.request("blocks", bytes(block))[0] == 201
         route = f"blocks/{to_hex(block.id)}/metadata"
         eventually(lambda: api.get(route).get("referencedByMilestoneIndex"))
         metadata = api.get(route)
-        assert metadata["parents"] == list(map(to_hex, parents))
+        assert metadata["parents"] == list(map(to_hex, block.parents))
         assert (metadata["isSolid"], metadata["ledgerInclusionState"]) == (True, "noTransaction")
         assert "shouldReattach" not in metadata
 

@@ -163,12 +163,12 @@ def test_a_coordinator_killed_in_mid_milestone_waits_for_every_peer(net):
         f"pid=$({MAIN_PID} hornet-coordinator); [ $pid != 0 ]; kill -STOP $pid; "
         "rm -f /var/lib/hornet/coordinator.state; kill -KILL $pid"
     )
-    log = "journalctl --unit=hornet-coordinator --output=cat --lines=1"
-    eventually(lambda: f"waiting to hear from {away.name}" in first.sudo(log))
+    log = "journalctl --unit=hornet-coordinator --output=cat"
+    eventually(lambda: f"waiting to hear from {away.name}" in first.sudo(f"{log} --lines=1"))
     stalled = net.milestone(first)
     away.sudo("systemctl start hornet")
     net.advances(beyond=stalled)
-    assert f"anew, at milestone {stalled}" in first.sudo(log.replace("lines=1", "lines=5"))
+    assert f"anew, at milestone {stalled}" in first.sudo(log)
 
 
 def test_the_ledger_survives_a_power_cut_on_all_hosts(net, file):
@@ -266,6 +266,7 @@ def test_the_arm64_build_starts_under_qemu(net, tmp_path):
 
     host = net.lab.hosts[1]
     (tmp_path / "config.json").write_text(host.sudo("cat /etc/hornet/config.json"))
+    (tmp_path / "peering.json").write_text('{"peers": []}')
     (tmp_path / "p2pstore").mkdir()
     shutil.copy(net.keys / "nodes" / host.name / "identity.key", tmp_path / "p2pstore")
     api = Api(Endpoint("http://127.0.0.1:14265", net.api(host).endpoint.token))

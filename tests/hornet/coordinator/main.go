@@ -59,15 +59,20 @@ func submit(node inx.INXClient, parents iotago.BlockIDs, payload iotago.Payload)
 	return must(node.SubmitBlock(ctx, must(inx.WrapBlock(block)))).Unwrap()
 }
 
-// parents are the last milestone and, if there are other tips, an empty block over them that the node mines.
+// parents are the last milestone and a chain of empty blocks over the tips, which the node mines.
 func parents(node inx.INXClient, last iotago.BlockID) iotago.BlockIDs {
-	chosen := iotago.BlockIDs{last}
-	if reply, err := node.RequestTips(ctx, &inx.TipsRequest{AllowSemiLazy: true}); err == nil {
-		if tips := append(reply.UnwrapTips(), last).RemoveDupsAndSort(); len(tips) > 1 {
-			chosen = append(chosen, submit(node, tips, nil))
+	tips, top := iotago.BlockIDs{}, last
+	for draw := 0; draw < 10; draw++ { // Each gives up to four, at random.
+		if reply, err := node.RequestTips(ctx, &inx.TipsRequest{AllowSemiLazy: true}); err == nil {
+			tips = append(tips, reply.UnwrapTips()...).RemoveDupsAndSort()
 		}
 	}
-	return chosen.RemoveDupsAndSort()
+	for len(tips) > 0 {
+		count := min(len(tips), iotago.BlockMaxParents-1)
+		top = submit(node, append(iotago.BlockIDs{top}, tips[:count]...).RemoveDupsAndSort(), nil)
+		tips = tips[count:]
+	}
+	return iotago.BlockIDs{last, top}.RemoveDupsAndSort()
 }
 
 func sign(milestone *iotago.Milestone) {
