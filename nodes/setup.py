@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nodes.faults import Faults
+
 GENESIS = 0
 NONE = -1
 
@@ -34,6 +36,7 @@ class Schedule(NamedTuple):
 class Role(NamedTuple):
     """An attack, the peers that run it, and when they begin."""
 
+    number: int
     build: Callable[..., Any]
     peers: np.ndarray
     start: float
@@ -46,11 +49,14 @@ class Setup:
     neighbour_starts: np.ndarray  # peer p's neighbours lie between entries p and p + 1
     neighbours: np.ndarray
     lossy: bool
+    faults: Faults
     schedule: Schedule
     preloaded: bool
     issue_delay: float
+    delay: float  # about the longest that a block takes to reach a peer
     round_time: float
     protocol: Callable[..., Any]
+    votes: bool  # whether the protocol has a vote
     selector: Callable[..., Any]
     parents: int
     max_parents: int  # a selector may add some of its own
@@ -65,9 +71,13 @@ class Setup:
     def role_of_peers(self) -> np.ndarray:
         """Per peer, the index of its attack or NONE."""
         roles = np.full(self.peers, NONE)
-        for index, role in enumerate(self.roles):
-            roles[role.peers] = index
+        for role in self.roles:
+            roles[role.peers] = role.number
         return roles
+
+    def measured_peers(self) -> np.ndarray:
+        """Per peer, whether it is never given an attack and never crashes for good."""
+        return (self.role_of_peers() == NONE) & ~self.faults.gone()
 
     def honestly_issued(self) -> np.ndarray:
         """Per block, whether it comes from no attacker."""

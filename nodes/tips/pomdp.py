@@ -13,14 +13,13 @@ from nodes.algorithm import Parameters
 from nodes.compiled import inner, kernel
 from nodes.draws import advance, below, pick, unit
 from nodes.setup import NONE
-from nodes.tangle.views import Views, catch_up, drop_tip, last_liked, liked_tips
+from nodes.tangle.views import Views, catch_up, last_liked, liked_tips, shun_tip
 from nodes.tips.belief import NEW, ORPHAN, TAKEN, Belief, chances, lazy_chance, learn, new_belief
 from nodes.tips.pomcp import Search, new_search, planner, softmax_draw
 from nodes.tips.selector import Requests, Selector
 
 REWARDS = np.array([10.0, 5.0, -3.0, 0.0])  # by kind
-_SURELY_LAZY = 0.999  # a tip that is likelier than this to be lazy is forgotten
-_LOOKS = 8  # tips examined, at most, for each place on the shortlist
+_TOO_LAZY = 10 / 13  # With a higher chance of being lazy, a tip's expected reward cannot be above 0.
 _NEW_IS_TAKEN = 0.5  # between two blocks; a new tip that is not becomes an orphan
 _ORPHAN_IS_LOST = 0.5
 # A state holds each candidate's kind, whether it is approved already, and the number of parents chosen.
@@ -30,10 +29,11 @@ _KIND, _USED, _CHOSEN = range(3)
 class Pomdp(Selector):
     class Params(Parameters):
         simulations: int = Field(128, ge=0, le=1_000_000)  # per parent; 0 acts greedily on the belief
-        candidates: int = Field(8, ge=1, le=64)
+        candidates: int = Field(16, ge=1, le=64)
         horizon: int = Field(2, ge=1, le=16)  # blocks
         discount: float = Field(0.9, gt=0, le=1)
         exploration: float = Field(10.0, ge=0)
+        tree_temperature: float = Field(0.5, gt=0)
         temperature: float = Field(0.5, gt=0)
 
     def prepare(self) -> None:
@@ -46,6 +46,7 @@ class Pomdp(Selector):
             depth=params.horizon * setup.parents,
             discount=params.discount,
             exploration=params.exploration,
+            tree_temperature=params.tree_temperature,
             temperature=params.temperature,
         )
         self._scratch = np.empty(setup.blocks, np.int32)
@@ -154,15 +155,14 @@ def _act(search: Search, model: Model, state: np.ndarray, stream: np.ndarray) ->
 def _shortlist(
     views: Views, row: int, belief: Belief, tips: np.ndarray, room: int, stream: np.ndarray
 ) -> int:
-    """Put at the front of `tips` a random few, each kept with the chance that it is not lazy."""
+    """Put a random few at the front of `tips`, and shun those met that are too likely lazy."""
     total, size = liked_tips(views, row, tips), 0
-    for looked in range(min(total, _LOOKS * room)):
+    for looked in range(total):
         drawn = looked + below(advance(stream), total - looked)
         tip, tips[drawn] = tips[drawn], tips[looked]
-        lazy = lazy_chance(belief, views, row, tip)
-        if lazy > _SURELY_LAZY:
-            drop_tip(views, row, tip)
-        elif unit(advance(stream)) >= lazy:
+        if lazy_chance(belief, views, row, tip) > _TOO_LAZY:
+            shun_tip(views, row, tip)
+        else:
             tips[size] = tip
             size += 1
             if size == room:

@@ -48,6 +48,10 @@ class Episodic(Protocol):
         self._failed = self.context.per_block(np.bool_)
         self._prior = _binomial_cdf(self.quorum, self.params.prior)
 
+    @classmethod
+    def lacks(cls) -> str | None:
+        return "select" if cls.select is Episodic.select else super().lacks()
+
     def step_of(self, round: int) -> int:
         """A round's place in its episode, from 1."""
         return (round - 1) % self.params.episode_rounds + 1
@@ -80,7 +84,7 @@ class Episodic(Protocol):
         weights, failed = self.weights[:, poll.span], self._failed[:, poll.span]
         low = weights < -(-self.params.episode_rounds // 2)
         self.settle(poll, confirm=self.heavy(poll), reject=low & failed)
-        failed[:] = low & poll.voting
+        np.copyto(failed, low, where=poll.voting)
 
     def heavy(self, poll: Poll) -> np.ndarray:
         return self.weights[:, poll.span] >= -(-4 * self.params.episode_rounds // 5)
@@ -91,7 +95,7 @@ class Episodic(Protocol):
         poll.liked[:] = confirm | (poll.liked & ~reject)
 
     def _episode(self, poll: Poll) -> Episode:
-        # Transactions join and leave the vote only between episodes, so the columns stay the same.
+        # Transactions join the vote only as an episode begins, so the columns stay the same.
         if self.step_of(poll.round) == 1:
             shape = poll.voting.shape
             self._counts = Episode(*(np.zeros(shape, np.uint16) for _ in Episode._fields))

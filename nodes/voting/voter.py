@@ -7,6 +7,7 @@ from nodes.compiled import inner, kernel
 from nodes.messages import Batch, Kind
 from nodes.opinions import CONFIRMED, JOINED, REJECTED, SEEN, UNSEEN, VOTING, Opinions, set_status
 from nodes.setup import NONE
+from nodes.tangle.views import restore_tips
 from nodes.voting.exchange import Question, Sheet, fill_honestly, tally, write_answers, write_queries
 from nodes.voting.protocol import Poll, Protocol
 from nodes.voting.quorums import draw_quorums
@@ -22,14 +23,17 @@ class Voter:
         self._poll: Poll
         self.undecided = slice(1, 1)  # outside it, no peer of the group holds anything pending
 
-    def open_round(self, round: int, now: float, identities: np.ndarray) -> list[Batch]:
+    def open_round(self, round: int, now: float, identities: np.ndarray, up: np.ndarray) -> list[Batch]:
+        """A peer that is not `up` for the whole round drops out of the vote, and must join it anew."""
         protocol, first_peer = self._protocol, self._context.peers.start
         stop = self._context.views.newest.max() + 1
         pending = np.zeros(len(self._context.peers), np.int64)
         floor, start, end = _admit(
-            self._opinions, self.undecided.start, stop, protocol.admits(round), pending
+            self._opinions, self.undecided.start, stop, protocol.admits(round), up, pending
         )
         self.undecided = slice(floor, stop)
+        if round > 1 and not protocol.admits(round):  # The columns stay put until the next admission.
+            start, end = self._poll.start, self._poll.span.stop
         self._poll = _new_poll(self._opinions, round, first_peer, slice(start, end))
         if start == end or not protocol.asks(round):
             return []
@@ -61,13 +65,18 @@ class Voter:
                 self._protocol.decide(poll)
             else:
                 poll.final[:] = True  # A lone peer has no one to ask.
+            # A column more on each side, as a rival that has not joined the vote may lose its like too.
+            start = max(poll.start - 1, 1)
+            stop = start if self._context.setup.preloaded else poll.span.stop + 1
+            liked_before = self._opinions.liked[:, start:stop].copy()
             _carry_out(self._opinions, poll, now, self._counted, reward)
+            restore_tips(self._context.views, start, liked_before)
         return reward
 
 
 @kernel
 def _admit(
-    opinions: Opinions, floor: int, stop: int, admits: bool, pending: np.ndarray
+    opinions: Opinions, floor: int, stop: int, admits: bool, up: np.ndarray, pending: np.ndarray
 ) -> tuple[int, int, int]:
     """Move transactions into the vote and count them per peer.
 
@@ -76,12 +85,21 @@ def _admit(
     undecided = np.zeros(stop - floor, np.bool_)
     voting = np.zeros(stop - floor, np.bool_)
     for row in range(len(pending)):
-        pending[row] = _admit_row(opinions.status[row, floor:stop], admits, undecided, voting)
-    first = floor + (np.argmax(undecided) if undecided.any() else len(undecided))
+        if not up[row]:
+            _withdraw(opinions.status[row, floor:stop])
+        pending[row] = _admit_row(opinions.status[row, floor:stop], admits and up[row], undecided, voting)
+    first = floor + (int(np.argmax(undecided)) if undecided.any() else len(undecided))
     columns = np.flatnonzero(voting)
     if len(columns) == 0:
         return first, first, first
     return first, floor + columns[0], floor + columns[-1] + 1
+
+
+@inner
+def _withdraw(status: np.ndarray) -> None:
+    for column in range(len(status)):
+        if status[column] == JOINED or status[column] == VOTING:
+            status[column] = SEEN
 
 
 @inner
@@ -100,6 +118,7 @@ def _admit_row(status: np.ndarray, admits: bool, undecided: np.ndarray, voting: 
 def _new_poll(opinions: Opinions, round: int, first_peer: int, span: slice) -> Poll:
     status = opinions.status[:, span]
     fresh = status == JOINED
+    np.copyto(opinions.support[:, span], opinions.liked[:, span], where=fresh)  # until there are answers
     return Poll(
         round=round,
         first_peer=first_peer,
@@ -165,7 +184,7 @@ def _adopt(opinions: Opinions, poll: Poll, row: int, span: slice, counted: np.nd
     for column in range(len(voting)):
         liked[column] = (voting[column] & new_liked[column]) | (~voting[column] & liked[column])
     for column in range(len(voting)):
-        support[column] = new_support[column]
+        support[column] = new_support[column] if voting[column] else support[column]
     for column in range(len(voting)):
         reward += likes[column] * (voting[column] & selected[column] & counted[column])
     return reward

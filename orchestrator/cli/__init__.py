@@ -9,6 +9,7 @@ from orchestrator.cli.run import run
 from orchestrator.cli.scenarios import scenarios
 from orchestrator.cli.serve import serve
 from orchestrator.cli.submit import retrieve, submit
+from orchestrator.cli.sweep import sweep
 from orchestrator.cli.trials import trials
 from orchestrator.errors import InputError, RunError
 
@@ -22,6 +23,7 @@ app = App(
     suppress_keyboard_interrupt=False,
 )
 app.command(run)
+app.command(sweep)
 app.command(scenarios)
 app.command(serve)
 app.command(submit)

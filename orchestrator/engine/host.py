@@ -44,7 +44,7 @@ class Host:
         self._meter = Meter()
         setup, self._peers, self._index = plan.setup, groups[index], index
         self._round_time = setup.round_time
-        self._links = Links.of(plan.scenario)
+        self._links = Links.of(plan)
         self._hosts = len(groups)
         self._host_of = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
         self._spies = {int(host) for role in setup.roles for host in self._host_of[role.peers]}
@@ -93,9 +93,8 @@ class Host:
         return outbox
 
     def testify(self) -> Testimony:
-        return Testimony(
-            self._group.record(), self._traffic, self._meter.usage(len(self._peers), self._max_lag)
-        )
+        usage = self._meter.usage(len(self._peers), self._group.selections, self._max_lag)
+        return Testimony(self._group.record(), self._traffic, usage)
 
     def _open_round(self, now: float, outbox: dict[int, Mail]) -> list[Batch]:
         self._in_round = True

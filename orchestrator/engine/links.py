@@ -1,12 +1,13 @@
 """The network between peers: every message gets its own draw of delay and loss."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nodes.compiled import inner, kernel
 from nodes.draws import fold, key_for, unit
-from orchestrator.scenario.loading import Scenario
+from nodes.faults import Faults, is_cut, is_down
+from orchestrator.scenario.plan import Plan
 
 
 class Links(NamedTuple):
@@ -14,13 +15,12 @@ class Links(NamedTuple):
     latency: np.ndarray  # from each peer to each, or one number for all
     jitter: float
     loss: float
+    faults: Faults
 
     @classmethod
-    def of(cls, scenario: Scenario) -> "Links":
-        settings = scenario.settings
-        return cls(
-            key_for(settings.seed, "links"), scenario.latency, settings.network.jitter, settings.network.loss
-        )
+    def of(cls, plan: Plan) -> "Links":
+        network, key = plan.scenario.settings.network, key_for(plan.setup.seed, "links")
+        return cls(key, plan.scenario.latency, network.jitter, network.loss, plan.setup.faults)
 
     @property
     def shortest_delay(self) -> float:
@@ -36,9 +36,12 @@ def transmit(
     Returns the messages that are not lost, with their earliest and latest arrival.
     """
     kept, earliest, latest = 0, np.inf, -np.inf
+    faults, faulty = links.faults, len(links.faults.start) > 0
     random = links.jitter > 0 or links.loss > 0
     for index in range(len(messages)):
         message = messages[index]
+        if faulty and is_down(faults, message.sender, message.time):
+            continue
         traffic[message.sender - first_peer, 0] += 1
         traffic[message.sender - first_peer, 1] += message.size
         delay = (
@@ -47,10 +50,12 @@ def transmit(
             else links.latency[message.sender, message.receiver]
         )
         if random:
-            key = _key(links.key, kind, message.time, message.sender, message.receiver, message.subject)
+            key = _key(links.key, kind, message)
             if unit(key) < links.loss:
                 continue
             delay += links.jitter * unit(fold(key, 0))
+        if faulty and is_cut(faults, message.sender, message.receiver, message.time, message.time + delay):
+            continue
         message.time += delay
         earliest, latest = min(earliest, message.time), max(latest, message.time)
         if kept < index:
@@ -60,9 +65,9 @@ def transmit(
 
 
 @inner
-def _key(key: int, kind: int, time: float, sender: int, receiver: int, subject: int) -> int:
-    key = fold(key, np.float64(time).view(np.int64))
-    return fold(fold(key, np.int64(sender) << 32 | receiver), np.int64(subject) << 8 | kind)
+def _key(key: int, kind: int, message: Any) -> int:
+    key = fold(key, int(np.float64(message.time).view(np.int64)))
+    return fold(fold(key, message.sender * 2**32 + message.receiver), message.subject * 256 | kind)
 
 
 @kernel

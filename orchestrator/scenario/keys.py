@@ -56,7 +56,7 @@ def assign(data: dict[str, Any], key: str, value: Any) -> None:
     holder: Any = data
     for depth, part in enumerate(parts):
         where, last = ".".join(parts[:depth]), depth == len(parts) - 1
-        child = value if last else [] if parts[: depth + 1] == ["attacks"] else {}
+        child = value if last else [] if parts[: depth + 1] in (["attacks"], ["faults"]) else {}
         if isinstance(holder, list):
             if not part.isdecimal() or int(part) > len(holder):
                 raise KeyFault(key, f"{where} is a list; a number from 0 to {len(holder)} must follow it")
@@ -86,7 +86,7 @@ def _explain(model: type[BaseModel], error: ErrorDetails, prefix: str) -> KeyFau
         if part not in model.model_fields:
             return KeyFault(".".join(path), f"unknown key; {choices(part, model.model_fields)}")
         annotation = model.model_fields[part].annotation
-        tables = [kind for kind in (annotation, *get_args(annotation)) if _is_table(kind)]
+        tables: list[Any] = [kind for kind in (annotation, *get_args(annotation)) if _is_table(kind)]
         if not tables or (error["type"] == "list_type" and part == error["loc"][-1]):
             allowed = _describe(model.model_json_schema()["properties"][part])
             reason = error["msg"].removeprefix("Value error, ") if error["type"] == "value_error" else allowed

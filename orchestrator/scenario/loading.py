@@ -12,7 +12,7 @@ import numpy as np
 
 from orchestrator.errors import InputError, choices
 from orchestrator.scenario import catalogue, rules, topology
-from orchestrator.scenario.algorithms import Choice, Family
+from orchestrator.scenario.algorithms import Choice, Family, built_in
 from orchestrator.scenario.inputs import Inputs, anchor, latency_matrix, sections
 from orchestrator.scenario.keys import KeyFault, assign, validated
 from orchestrator.scenario.schema import TOPOLOGIES, Settings
@@ -35,6 +35,10 @@ class Scenario:
     @property
     def algorithms(self) -> tuple[Choice, ...]:
         return self.protocol, self.selector, *self.attacks
+
+    @property
+    def lossy(self) -> bool:
+        return self.settings.network.loss > 0 or any(fault.share for fault in self.settings.faults)
 
     def reseeded(self, seed: int) -> "Scenario":
         return replace(self, settings=self.settings.model_copy(update={"seed": seed}))
@@ -65,7 +69,7 @@ class Template:
             for key, value in overrides.items():
                 assign(data, key, value.item() if isinstance(value, np.generic) else copy.deepcopy(value))
             anchor(data, Path())
-            return _resolve(data, {spec.rpartition(":")[2] for spec in named if ":" in str(spec)})
+            return _resolve(data, {str(spec).rpartition(":")[2] for spec in named if ":" in str(spec)})
         except KeyFault as fault:
             raise self.error(fault.key, fault.complaint, overrides) from None
 
@@ -75,9 +79,7 @@ class Template:
 
     def refuse_idle(self, idle: Mapping[str, str], overrides: Mapping[str, Any]) -> None:
         for key, reason in idle.items():
-            raise self.error(
-                key, f"it would have no effect, because {reason}. Allowed: its default", overrides
-            )
+            raise self.error(key, f"it would have no effect, because {reason}", overrides)
 
 
 def load(source: Source = None, overrides: Mapping[str, Any] | None = None) -> Scenario:
@@ -106,6 +108,7 @@ def _resolve(data: dict[str, Any], spare_tables: set[str]) -> Scenario:
         allowed = f"{choices(Path(network.topology).name, TOPOLOGIES)}, or an edge-list or GraphML file"
         read = functools.partial(topology.read, network.topology, peers=network.peers)
         links["topology"], graph = inputs.read("network.topology", network.topology, allowed, read)
+    round_time = _round_time(settings, trip=float((latency + latency.T).max()) + 2 * network.jitter)
     return Scenario(
         settings=validated(Settings, resolved),
         files=inputs.files,
@@ -114,8 +117,8 @@ def _resolve(data: dict[str, Any], spare_tables: set[str]) -> Scenario:
         attacks=tuple(attacks),
         latency=latency,
         topology=graph,
-        round_time=_round_time(settings, trip=float((latency + latency.T).max()) + 2 * network.jitter),
-        idle=rules.idle_keys(settings, protocol.kind, [attack.kind for attack in attacks]),
+        round_time=round_time,
+        idle=rules.idle_keys(settings, protocol.kind, [attack.kind for attack in attacks], round_time),
     )
 
 
@@ -129,7 +132,7 @@ def _choose(
     for name in [name for name in table if name not in fields and name != own]:
         unused = table.pop(name)
         if name in family.built_in:
-            validated(inputs.algorithm(key, family, name)[1].kind.Params, unused, f"{key}.{name}")
+            validated(built_in(key.partition(".")[0], name).kind.Params, unused, f"{key}.{name}")
         elif name not in spare_tables:
             tables = dict.fromkeys([*family.built_in, own])
             raise KeyFault(

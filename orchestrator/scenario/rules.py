@@ -8,7 +8,7 @@ from orchestrator.scenario.keys import KeyFault
 from orchestrator.scenario.schema import Settings
 
 
-def attackers(share: float, peers: int) -> int:
+def head_count(share: float, peers: int) -> int:
     return int(share * peers + 0.5)
 
 
@@ -22,9 +22,9 @@ def check_together(settings: Settings, protocol: Any) -> None:
         raise KeyFault(
             "workload.preloaded", "only the vote would run, and this protocol has none. Allowed: false"
         )
-    if sum(attackers(entry.share, network.peers) for entry in settings.attacks) >= network.peers:
-        key = f"attacks.{len(settings.attacks) - 1}.share"
-        raise KeyFault(key, "no honest peer is left. Allowed: shares that add up to fewer than all peers")
+    if workload.preloaded and workload.split == "first-seen":
+        raise KeyFault("workload.split", "nothing is seen first in a preloaded workload. Allowed: a share")
+    _check_shares(settings)
     if network.degree % 2 and network.degree < network.peers - 1:
         if network.topology in ("small-world", "scale-free"):
             raise KeyFault(
@@ -34,7 +34,21 @@ def check_together(settings: Settings, protocol: Any) -> None:
             raise KeyFault("network.degree", "it is odd, and so is network.peers. Allowed: one of them even")
 
 
-def idle_keys(settings: Settings, protocol: Any, attacks: list[Any]) -> dict[str, str]:
+def _check_shares(settings: Settings) -> None:
+    peers = honest = settings.network.peers
+    for table in ("attacks", "faults"):
+        for index, entry in enumerate(getattr(settings, table)):
+            key, count = f"{table}.{index}.share", head_count(entry.share, peers)
+            if entry.share and not count:
+                raise KeyFault(key, f"no effect, as it rounds to none of {peers} peers. Allowed: more, or 0")
+            honest -= count * (table == "attacks" or entry.kind == "crash")
+            if honest < 1 or count == peers:
+                raise KeyFault(
+                    key, "no honest peer is left. Allowed: shares that add up to fewer than all peers"
+                )
+
+
+def idle_keys(settings: Settings, protocol: Any, attacks: list[Any], round_time: float) -> dict[str, str]:
     """The keys that are changed from their defaults to no effect, each with the reason."""
     idle = {}
     for applies, reason, keys in _conditions(settings, protocol):
@@ -42,14 +56,28 @@ def idle_keys(settings: Settings, protocol: Any, attacks: list[Any]) -> dict[str
             section, name = key.split(".")
             table = getattr(settings, section)
             if getattr(table, name) != type(table).model_fields[name].default:
-                idle[key] = reason
+                idle[key] = f"{reason}. Allowed: its default"
+    workload = settings.workload
+    arrivals = workload.transactions + workload.invalid + workload.double_spends
+    issuing = 0.0 if workload.preloaded else arrivals / workload.rate
     for index, (entry, attack) in enumerate(zip(settings.attacks, attacks, strict=True)):
-        if entry.share and not attackers(entry.share, settings.network.peers):
-            idle[f"attacks.{index}.share"] = "it comes to less than half a peer"
+        voting = settings.voting.max_rounds * round_time if issubclass(attack, VoteAttack) else 0.0
+        if entry.start and entry.start >= issuing + voting:
+            idle[f"attacks.{index}.start"] = (
+                f"what it attacks is over after about {issuing + voting:g} s. Allowed: less"
+            )
         if not issubclass(attack, DagAttack) and not protocol.votes:
-            idle[f"attacks.{index}.strategy"] = "it attacks the vote, and this protocol has none"
+            idle[f"attacks.{index}.strategy"] = (
+                "it attacks the vote, and there is none. Allowed: a DAG attack"
+            )
         if not issubclass(attack, VoteAttack) and settings.workload.preloaded:
-            idle[f"attacks.{index}.strategy"] = "it attacks the DAG, and a preloaded workload builds none"
+            idle[f"attacks.{index}.strategy"] = (
+                "it attacks the DAG, and none is built. Allowed: a vote attack"
+            )
+    longest = issuing + settings.voting.max_rounds * round_time
+    for index, fault in enumerate(settings.faults):
+        if fault.start >= longest:
+            idle[f"faults.{index}.start"] = f"the run is over after about {longest:g} s. Allowed: less"
     return idle
 
 
