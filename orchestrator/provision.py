@@ -97,7 +97,9 @@ class _Watcher:
             case "runner_on_failed" | "runner_on_unreachable":
                 self._failures[data["host"]] = _Failure(data["task"], _reason(data["res"]))
             case "playbook_on_stats":
-                self.recap = Recap(len(data["processed"].keys() - {"localhost"}), sum(data["changed"].values()))
+                self.recap = Recap(
+                    len(data["processed"].keys() - {"localhost"}), sum(data["changed"].values())
+                )
             case "error" | "verbose":
                 self._remarks.append(event.get("stdout", ""))
         return False  # Do not store the event.
@@ -108,7 +110,9 @@ class _Watcher:
         hosts: dict[_Failure, list[str]] = {}
         for host, failure in sorted(self._failures.items()):
             hosts.setdefault(failure, []).append(host)
-        text = "\n".join(f'{", ".join(names)}, at "{task}":\n{reason}' for (task, reason), names in hosts.items())
+        text = "\n".join(
+            f'{", ".join(names)}, at "{task}":\n{reason}' for (task, reason), names in hosts.items()
+        )
         refused = all(failure.task.startswith(_CHECKS) for failure in hosts)
         return InputError(text) if refused else RunError(text)
 

@@ -5,6 +5,7 @@ import sys
 
 from cyclopts import App, CycloptsError
 
+from orchestrator.cli.provision import provision
 from orchestrator.cli.run import run
 from orchestrator.cli.scenarios import scenarios
 from orchestrator.cli.serve import serve
@@ -29,6 +30,7 @@ app.command(serve)
 app.command(submit)
 app.command(retrieve)
 app.command(trials)
+app.command(provision)
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -137,7 +137,12 @@ def test_the_services_are_unprivileged_and_name_no_public_host(net):
 
 
 def test_secrets_stay_out_of_the_output_and_out_of_git(net):
-    files = [*net.keys.rglob("*.key"), *net.keys.rglob("token"), net.keys / "salt", net.keys / "coordinator.env"]
+    files = [
+        *net.keys.rglob("*.key"),
+        *net.keys.rglob("token"),
+        net.keys / "salt",
+        net.keys / "coordinator.env",
+    ]
     secrets = [max(re.findall(r"[\w+/-]{40,}", path.read_text()), key=len) for path in files]
     assert len(secrets) == 13
     assert [secret for secret in secrets if secret in net.first_run] == []
@@ -186,7 +191,9 @@ def test_a_second_run_changes_nothing(net):
 
 
 def test_one_host_gets_a_plain_message(net, tmp_path):
-    status, said = net.provision(net.lab.write_inventory(tmp_path / "one.json", {"hornet": net.lab.hosts[:1]}))
+    status, said = net.provision(
+        net.lab.write_inventory(tmp_path / "one.json", {"hornet": net.lab.hosts[:1]})
+    )
     assert status == 2
     assert "needs at least two hosts" in said
 
@@ -260,7 +267,9 @@ def test_the_arm64_build_starts_under_qemu(net, tmp_path):
         "ansible.builtin.include_role": {"name": str(ROLE), "tasks_from": "build"},
         "vars": {"hornet_program": "{{ hornet_programs[0] }}"},
     }
-    (tmp_path / "build.yml").write_text(json.dumps([{"hosts": "pi-1", "gather_facts": False, "tasks": [build]}]))
+    (tmp_path / "build.yml").write_text(
+        json.dumps([{"hosts": "pi-1", "gather_facts": False, "tasks": [build]}])
+    )
     net.play(tmp_path / "build", "-e", "hornet_arch=arm64")
     (program,) = (net.folder / "cache/arm64").iterdir()
 
@@ -284,16 +293,19 @@ def test_a_failed_build_names_the_way_out(net):
 
 def test_stop_keeps_the_data_and_the_next_run_may_bring_a_certificate(net, file):
     net.play("hornet-stop")
-    assert {host.sudo(f"{MAIN_PID} hornet; systemctl is-enabled hornet || true") for host in net.lab.hosts} == {
-        "0\ndisabled"
-    }
+    assert {
+        host.sudo(f"{MAIN_PID} hornet; systemctl is-enabled hornet || true") for host in net.lab.hosts
+    } == {"0\ndisabled"}
     authority, folder = trustme.CA(), net.inventory.parent
     issued = authority.issue_cert(*(host.address for host in net.lab.hosts))
     authority.cert_pem.write_to_path(folder / "own-ca.pem")
     issued.cert_chain_pems[0].write_to_path(folder / "own.pem")
     issued.private_key_pem.write_to_path(folder / "own.key")
     net.write_inventory(
-        hornet_tls_ca="own-ca.pem", hornet_tls_certificate="own.pem", hornet_tls_key="own.key", hornet_https_port=443
+        hornet_tls_ca="own-ca.pem",
+        hornet_tls_certificate="own.pem",
+        hornet_tls_key="own.key",
+        hornet_https_port=443,
     )
     net.play()
     assert net.api(net.lab.hosts[0]).endpoint.ca == authority.cert_pem.bytes().decode()
@@ -315,6 +327,8 @@ def test_wipe_asks_and_then_leaves_nothing(net):
     assert "Nothing was deleted" in net.play("hornet-wipe", succeeds=False)
     net.advances()
     net.play("hornet-wipe", "-e", "hornet_confirm=wipe")
-    assert {host.sudo("find /etc /usr/local /var/lib -maxdepth 4 -name 'hornet*'") for host in net.lab.hosts} == {""}
+    assert {
+        host.sudo("find /etc /usr/local /var/lib -maxdepth 4 -name 'hornet*'") for host in net.lab.hosts
+    } == {""}
     assert not net.keys.exists()
     assert not net.endpoints.exists()

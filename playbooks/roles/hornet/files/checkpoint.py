@@ -19,7 +19,13 @@ def newest() -> int:
 
 
 def _sound_up_to() -> int | None:
-    tool = [str(Path(__file__).with_name("hornet")), "tool", "db-hash", "--json", f"--databasePath={DATABASE}"]
+    tool = [
+        str(Path(__file__).with_name("hornet")),
+        "tool",
+        "db-hash",
+        "--json",
+        f"--databasePath={DATABASE}",
+    ]
     done = subprocess.run(tool, capture_output=True, text=True)
     if done.returncode < 0:
         raise SystemExit(f"the check of the database was killed by signal {-done.returncode}")

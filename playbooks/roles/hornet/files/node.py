@@ -44,7 +44,11 @@ def settings() -> Any:
 
 
 def request(route: str, body: bytes | None = None, kind: str = BINARY) -> bytes:
-    headers = {"Authorization": f"Bearer {(CONFIG / 'token').read_text()}", "Accept": kind, "Content-Type": kind}
+    headers = {
+        "Authorization": f"Bearer {(CONFIG / 'token').read_text()}",
+        "Accept": kind,
+        "Content-Type": kind,
+    }
     connection = HTTPConnection(settings()["restAPI"]["bindAddress"], timeout=60)
     try:
         connection.request("GET" if body is None else "POST", f"/api/core/v2/{route}", body, headers)

@@ -18,7 +18,9 @@ STATE = Path("coordinator.state")
 PATIENCE = 30.0  # seconds to wait for a silent peer, when the state file is in order
 
 
-def _obstacle(status: node.Status, known: int, peers: dict[str, int | None], may_skip_peers: bool) -> str | None:
+def _obstacle(
+    status: node.Status, known: int, peers: dict[str, int | None], may_skip_peers: bool
+) -> str | None:
     """Why the coordinator cannot go on from the node's confirmed milestone. `known` is the journal's last."""
     latest = max(status.latest, known, *(index or 0 for index in peers.values()))
     if status.confirmed < latest:

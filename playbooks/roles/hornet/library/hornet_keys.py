@@ -75,7 +75,9 @@ def _found(folder: Folder, settings: dict[str, Any]) -> None:
     mint, authority = Ed25519PrivateKey.generate(), ec.generate_private_key(ec.SECP256R1())
     network_id = secrets.token_hex(8)
     folder.write(".gitignore", b"*\n")
-    folder.write("coordinator.env", f"COO_PRV_KEYS={','.join(_pair(key).hex() for key in signers)}\n".encode())
+    folder.write(
+        "coordinator.env", f"COO_PRV_KEYS={','.join(_pair(key).hex() for key in signers)}\n".encode()
+    )
     folder.write("mint.key", _pem(mint))
     folder.write("ca.key", _pem(authority))
     folder.write("ca.pem", _authority_certificate(authority, f"tanglebed network {network_id}"))
