@@ -33,8 +33,8 @@ echo $$ > "$cgroup/cgroup.procs"
 [ "$(stat -fc %T /sys/fs/cgroup)" = cgroup2fs ] || mount -t cgroup2 none /sys/fs/cgroup
 mount -t tmpfs none /run
 mount -t overlay none -o "lowerdir=$image,upperdir=$folder/disk,workdir=$folder/work" "$folder/root"
-exec nsenter --net="$network" systemd-nspawn --quiet --register=no --keep-unit --boot --console=passive --link-journal=no \
-    --resolv-conf=off --timezone=off --system-call-filter=bpf --machine="$name" \
+exec nsenter --net="$network" systemd-nspawn --quiet --register=no --keep-unit --boot --console=passive \
+    --link-journal=no --resolv-conf=off --timezone=off --system-call-filter=bpf --machine="$name" \
     --directory="$folder/root"
 """
 
