@@ -176,6 +176,14 @@ def test_a_coordinator_killed_in_mid_milestone_waits_for_every_peer(net):
     assert f"anew, at milestone {stalled}" in first.sudo(log)
 
 
+def test_a_link_without_gossip_is_remade(net):
+    first, second, _ = net.lab.hosts
+    peer = json.loads(second.sudo("cat /etc/hornet/peering.json"))["peers"][0]["multiAddress"].split("/")[-1]
+    drop = f"node.request('peers/{peer}', method='DELETE')"
+    second.sudo(f'cd /usr/local/lib/hornet; python3 -B -c "import node; {drop}"')
+    assert f"in contact with {first.name}" in second.sudo("python3 -B /usr/local/lib/hornet/status.py 60")
+
+
 def test_the_ledger_survives_a_power_cut_on_all_hosts(net, file):
     cut_the_power(net)
     assert net.serves(net.node(net.lab.hosts[2]), file)

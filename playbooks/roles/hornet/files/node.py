@@ -43,7 +43,7 @@ def settings() -> Any:
     return json.loads((CONFIG / "config.json").read_text())
 
 
-def request(route: str, body: bytes | None = None, kind: str = BINARY) -> bytes:
+def request(route: str, body: bytes | None = None, kind: str = BINARY, method: str = "GET") -> bytes:
     headers = {
         "Authorization": f"Bearer {(CONFIG / 'token').read_text()}",
         "Accept": kind,
@@ -51,7 +51,7 @@ def request(route: str, body: bytes | None = None, kind: str = BINARY) -> bytes:
     }
     connection = HTTPConnection(settings()["restAPI"]["bindAddress"], timeout=60)
     try:
-        connection.request("GET" if body is None else "POST", f"/api/core/v2/{route}", body, headers)
+        connection.request(method if body is None else "POST", f"/api/core/v2/{route}", body, headers)
         reply = connection.getresponse()
         content = reply.read()
     except (OSError, HTTPException) as error:
@@ -74,6 +74,10 @@ def status() -> Status:
     return Status(found["isHealthy"], latest, confirmed, found["pruningIndex"])
 
 
+def listed_peers() -> dict[str, Any]:
+    return {peer["alias"]: peer for peer in json.loads((CONFIG / "peering.json").read_text())["peers"]}
+
+
 def peers() -> dict[str, int | None]:
     """Each peer's latest milestone, or None if it has not been heard from."""
     heard = {
@@ -81,8 +85,7 @@ def peers() -> dict[str, int | None]:
         for peer in ask("peers") or []
         if peer["connected"] and peer.get("gossip", {}).get("heartbeat")
     }
-    listed = json.loads((CONFIG / "peering.json").read_text())["peers"]
-    return {peer["alias"]: heard.get(peer["alias"]) for peer in listed}
+    return {name: heard.get(name) for name in listed_peers()}
 
 
 def milestone(index: int) -> Milestone:

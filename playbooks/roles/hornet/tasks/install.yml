@@ -65,6 +65,6 @@
     dest: "{{ hornet_program_dir }}/"
     mode: "0644"
   loop: >-
-    {{ ['node.py', 'checkpoint.py', 'status.py', 'snapshot.py']
+    {{ ['node.py', 'checkpoint.py', 'links.py', 'status.py', 'snapshot.py']
        + (['journal.py', 'resume.py'] if hornet_is_coordinator else []) }}
   notify: Restart Hornet

@@ -44,7 +44,7 @@ hornet_programs:
     variable: hornet_coordinator_binary
     needed: "{{ hornet_is_coordinator }}"
 
-hornet_node_services: [hornet.service, hornet-https.service, hornet-checkpoint.timer]
+hornet_node_services: [hornet.service, hornet-https.service, hornet-links.service, hornet-checkpoint.timer]
 hornet_coordinator_services: [hornet-journal.service, hornet-coordinator.service]
 hornet_services: "{{ hornet_node_services + (hornet_coordinator_services if hornet_is_coordinator else []) }}"
 hornet_units: "{{ hornet_node_services + hornet_coordinator_services + ['hornet-checkpoint.service'] }}"
