@@ -123,11 +123,12 @@ class _Routes:
 
     def _find(self, request: web.Request) -> Block:
         try:
-            block_id = from_hex(request.match_info["id"])
+            # Hornet pads or cuts an id of the wrong length.
+            block_id = from_hex(request.match_info["id"]).ljust(ID_BYTES, b"\0")[:ID_BYTES]
         except ValueError:
-            block_id = b""
-        if len(block_id) != ID_BYTES:
-            raise web.HTTPBadRequest(text=f"a block's id is 0x and {2 * ID_BYTES} hexadecimal digits")
+            raise web.HTTPBadRequest(
+                text=f"a block's id is 0x and {2 * ID_BYTES} hexadecimal digits"
+            ) from None
         if block := self._ledger.block(block_id):
             return block
         raise web.HTTPNotFound(text=f"block not found: {to_hex(block_id)}")

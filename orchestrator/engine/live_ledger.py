@@ -69,6 +69,8 @@ class Ledger:
     def attach(self, block: Block) -> None:
         self._check_health()
         if self.pow_score and (score := score_of(bytes(block))) < self.pow_score:
+            if block.nonce == 0:  # To Hornet, that is a request to mine the block.
+                raise UnavailableError("proof of work is not available on this node")
             raise BlockError(f"insufficient PoW score: {score:.2f}, and the node needs {self.pow_score}")
         with self._network.lock:
             self._name_arrivals()

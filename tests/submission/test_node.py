@@ -104,7 +104,7 @@ def test_what_hornet_refuses_is_refused(node):
         assert cause in reply["error"]["message"]
     assert ask(node, "blocks", bytes(good), "text/plain")[0] == 415
     assert ask(node, f"blocks/{to_hex(lazy.id)}")[0] == 404
-    assert ask(node, "blocks/0x12")[0] == 400
+    assert ask(node, "blocks/12")[0] == 400
 
 
 def test_an_old_parent_is_refused(quick):
