@@ -1,5 +1,6 @@
 import json
 import runpy
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -9,9 +10,11 @@ NODES = {"a": "192.0.2.1", "b": "b.test"}
 
 @pytest.fixture(scope="module")
 def keys(request):
-    pytest.importorskip("ansible")
     module = request.config.rootpath / "playbooks/roles/hornet/library/hornet_keys.py"
-    return SimpleNamespace(**runpy.run_path(str(module)))
+    # Importing Ansible replaces sys.intern, which breaks PyTorch in later tests. Only `main` needs it.
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(sys.modules, "ansible.module_utils.basic", SimpleNamespace(AnsibleModule=None))
+        return SimpleNamespace(**runpy.run_path(str(module)))
 
 
 def made(keys, folder, nodes=NODES):
