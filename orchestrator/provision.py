@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from orchestrator.errors import InputError, RunError, choices
 from orchestrator.submission.extras import require
 
-PLAYBOOKS = ("hornet",)
+PLAYBOOKS = ("hornet", "ray")
 INVENTORY = Path("inventory/hosts.yml")
 
 # A wheel has the playbooks inside the package, and a checkout has them beside it.

@@ -21,7 +21,7 @@ from platformdirs import user_cache_path
 
 CACHE = user_cache_path("tanglebed") / "test-hosts"
 # The hosts can download nothing, so what a playbook would get from apt is here already.
-PACKAGES = "dbus,iproute2,nginx-light,openssh-server,python3,sudo,systemd,systemd-sysv"
+PACKAGES = "dbus,iproute2,nftables,nginx-light,openssh-server,python3,rsync,sudo,systemd,systemd-sysv"
 SUBNET = "10.99.0"
 USER = "pi"
 
@@ -35,7 +35,7 @@ mount -t tmpfs none /run
 mount -t overlay none -o "lowerdir=$image,upperdir=$folder/disk,workdir=$folder/work" "$folder/root"
 exec nsenter --net="$network" systemd-nspawn --quiet --register=no --keep-unit --boot --console=passive \
     --link-journal=no --resolv-conf=off --timezone=off --system-call-filter=bpf --machine="$name" \
-    --directory="$folder/root"
+    --capability=CAP_NET_ADMIN --directory="$folder/root"
 """
 
 
@@ -98,8 +98,8 @@ class Host:
             "etc/sysusers.d/user.conf": f"u {USER} 1000 - /home/{USER} /bin/sh",
             "etc/tmpfiles.d/user.conf": f"d /home/{USER} 0700 {USER} {USER}",
             "etc/sudoers.d/user": f"{USER} ALL=(ALL) NOPASSWD: ALL",
-            "etc/ssh/sshd_config.d/user.conf": "AuthorizedKeysFile /etc/ssh/user.pub",
-            "etc/ssh/user.pub": self._lab.key.with_suffix(".pub").read_text().strip(),
+            "etc/ssh/sshd_config.d/user.conf": "AuthorizedKeysFile .ssh/authorized_keys /etc/ssh/%u.pub",
+            f"etc/ssh/{USER}.pub": self._lab.key.with_suffix(".pub").read_text().strip(),
         }
         for name, text in files.items():
             path = self._folder / "disk" / name
@@ -139,6 +139,10 @@ class Host:
         self.power_off()
         if self._network is not None:
             os.close(self._network)
+
+    @property
+    def is_on(self):
+        return self._machine is not None
 
     @property
     def ssh(self):

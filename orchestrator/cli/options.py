@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -17,8 +18,14 @@ Out = Annotated[
     Path | None, Parameter(help="The folder for the results. By default a new one under results/.")
 ]
 Address = Annotated[
-    str | None, Parameter(help="A Ray cluster to join. By default a private Ray starts here.")
+    str | None,
+    Parameter(help="A cluster: its cluster.yaml, or a Ray address. By default a private Ray starts here."),
 ]
+
+
+def lasting(folder: Path) -> Path:
+    """A Ray job starts in a temporary folder, so its results go under the home instead."""
+    return Path.home() / folder if "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ else folder
 
 
 def overrides(assignments: list[str] | None) -> dict[str, Any]:

@@ -15,7 +15,8 @@ def provision(
     """Set up an inventory's hosts with Ansible. Run it again after a change to the inventory.
 
     Args:
-        playbook: hornet makes a private Tangle of the hosts in the group hornet.
+        playbook: hornet makes a private Tangle of the hosts in the group hornet, and ray a Ray cluster
+            of those in the groups ray and submitters.
         inventory: An Ansible inventory file. By default inventory/hosts.yml.
     """
     from rich.console import Console
@@ -28,4 +29,7 @@ def provision(
     with console.status("working"):
         recap = library.provision(playbook, inventory, console.log)
     print(f"Set up {counted(recap.hosts, 'host')}, with {counted(recap.changes, 'change')}.")
-    print(f"Endpoints: {inventory.with_name('endpoints.toml')}")
+    if playbook == "ray":
+        print(f"Use it with: --address {inventory.with_name('cluster.yaml')}")
+    else:
+        print(f"Endpoints: {inventory.with_name('endpoints.toml')}")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from orchestrator.cli.options import Address, Assignments, Out, actor_count, overrides
+from orchestrator.cli.options import Address, Assignments, Out, actor_count, lasting, overrides
 from orchestrator.cli.progress import progress_bar
 
 NOT_PASSED = 3
@@ -35,7 +35,7 @@ def run(
     count = actor_count(actors)
     with progress_bar("rounds") as progress:
         checked = load(scenario, overrides(assignments))
-        folder = out or default_folder(checked.settings.name)
+        folder = lasting(out or default_folder(checked.settings.name))
         results = coordinator.run(checked, out=folder, actors=count, address=address, progress=progress)
     print(describe(results, checked.round_time))
     print(f"Results: {folder}")

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from orchestrator.cli.options import Address, Assignments, Out, overrides
+from orchestrator.cli.options import Address, Assignments, Out, lasting, overrides
 from orchestrator.cli.progress import progress_bar
 from orchestrator.errors import InputError
 
@@ -37,7 +37,7 @@ def sweep(
     with progress_bar("runs") as progress:
         grid = Grid(scenario, _varied(vary or []), overrides(assignments), seeds)
         results = sweeps.sweep(
-            grid, out=out or usual_folder(grid), actors=actors, address=address, progress=progress
+            grid, out=lasting(out or usual_folder(grid)), actors=actors, address=address, progress=progress
         )
     verdicts = Counter(results.runs["verdict"].fill_null("failed"))
     print(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import App, Parameter
 
-from orchestrator.cli.options import Assignments, overrides
+from orchestrator.cli.options import Assignments, lasting, overrides
 from orchestrator.cli.progress import progress_bar
 from orchestrator.cli.submitting import NODE_HELP, ClientOption, checked, notify
 from orchestrator.errors import InputError, choices
@@ -215,7 +215,7 @@ def _changes(variant: str, hyper: list[str] | None) -> dict[str, Any]:
 def _folder(out: Path | None, command: str) -> Path:
     from orchestrator.results.files import default_folder
 
-    return out or default_folder(command)
+    return lasting(out or default_folder(command))
 
 
 def _listed(text: str) -> list[str]:

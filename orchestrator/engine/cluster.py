@@ -7,14 +7,16 @@ import signal
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import ModuleType
 from unittest import mock
 
 from nodes.compiled import CACHE
-from orchestrator.errors import RunError
+from orchestrator.engine.fingerprint import require_same
+from orchestrator.engine.joining import joined
+from orchestrator.scenario.algorithms import Choice
 
 _NO_REPORTS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_USAGE_STATS_REPORT_URL": "disabled"}
 # Ray reads the token once per process, so every private cluster of this one must have the same.
@@ -22,28 +24,25 @@ _TOKEN = secrets.token_hex(32)
 
 
 @contextmanager
-def ray_session(address: str | None) -> Iterator[ModuleType]:
-    """Ray, connected. A connection that the caller made is used as it is, and left open."""
-    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
-        yield sys.modules["ray"]
-        return
+def ray_session(address: str | None, algorithms: Iterable[Choice] = ()) -> Iterator[ModuleType]:
+    """Ray, connected to hosts that have this machine's code and can load these algorithms.
+
+    A connection that the caller made is used as it is, and left open.
+    """
     address = address or os.environ.get("RAY_ADDRESS")
     with ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():  # Ray replaces this handler.
             stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))
-        yield _join(address, stack) if address and address != "local" else _start_private(stack)
-
-
-def _join(address: str, stack: ExitStack) -> ModuleType:
-    stack.enter_context(mock.patch.dict(os.environ, _NO_REPORTS))
-    import ray
-
-    stack.callback(ray.shutdown)
-    try:
-        ray.init(address, logging_level=logging.ERROR)
-    except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
-        raise RunError(f"cannot join the Ray cluster at {address}: {error}") from None
-    return ray
+        if "ray" in sys.modules and sys.modules["ray"].is_initialized():
+            ray = sys.modules["ray"]
+        elif address and address != "local":
+            stack.enter_context(mock.patch.dict(os.environ, _NO_REPORTS))
+            ray = stack.enter_context(joined(address))
+        else:
+            yield _start_private(stack)
+            return
+        require_same(ray, (choice.module for choice in algorithms if choice.is_plugin and not choice.source))
+        yield ray
 
 
 def _start_private(stack: ExitStack) -> ModuleType:

@@ -21,7 +21,7 @@ _WALL_ACTORS_PER_CORE = 8
 
 
 def run_on_ray(plan: Plan, actors: Actors, address: str | None, watch: Watcher) -> list[Testimony]:
-    with ray_session(address) as ray:
+    with ray_session(address, plan.scenario.algorithms) as ray:
         crew = _Crew(ray, plan, _count(plan, actors, ray.cluster_resources()))
         try:
             crew.prepare()

@@ -109,7 +109,7 @@ def _on_ray(
     grid: Grid, runs: list[int], actors: int | None, address: str | None
 ) -> Generator[list[Outcome], None, None]:
     """Ray reruns a task whose process or machine is lost. If that goes on, its runs are tried one by one."""
-    with ray_session(address) as ray:
+    with ray_session(address, (choice for variant in grid.scenarios for choice in variant.algorithms)) as ray:
         task = ray.remote(num_cpus=1, max_retries=2, enable_task_events=False)(_task)
         at_once = actors or max(int(ray.cluster_resources().get("CPU", 1)), 1)
         waiting, suspects, running, size = deque(runs), deque[int](), dict[Any, list[int]](), 1

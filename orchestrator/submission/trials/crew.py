@@ -5,6 +5,7 @@ import functools
 import itertools
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from operator import itemgetter
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -16,6 +17,8 @@ from orchestrator.submission.rest import NodeError
 from orchestrator.submission.trials.settings import Embedded, Site
 from orchestrator.submission.trials.submitter import SubmitterActor, submitter
 from orchestrator.submission.worker import Call, worker
+
+_SUBMITTER = "tanglebed/submitter"  # Ray's label on the hosts of the inventory's group `submitters`
 
 
 class Member(NamedTuple):
@@ -70,7 +73,7 @@ async def hosted_node(embedded: Embedded) -> AsyncIterator[_Hosted]:
 
 
 async def _actors(ray: ModuleType, nodes: list[Endpoint], site: Site, stack: AsyncExitStack) -> list[Member]:
-    """Submitters take the cluster's machines in turn, and likewise the nodes."""
+    """Submitters take the machines that are meant for it, or else all, in turn; and likewise the nodes."""
 
     async def call(method: Any, *arguments: Any) -> Any:
         try:
@@ -81,7 +84,9 @@ async def _actors(ray: ModuleType, nodes: list[Endpoint], site: Site, stack: Asy
                 raise cause from None
             raise RunError(f"a submitter failed: {error}") from None
 
-    machines = sorted(machine["NodeID"] for machine in ray.nodes() if machine["Alive"])
+    alive = [machine for machine in ray.nodes() if machine["Alive"]]
+    named = [machine for machine in alive if _SUBMITTER in machine["Labels"]]
+    machines = [machine["NodeID"] for machine in sorted(named or alive, key=itemgetter("NodeName"))]
     places = zip(itertools.cycle(machines), itertools.cycle(nodes))
     members, opening = [], []
     for machine, endpoint in itertools.islice(places, site.submitters or len(machines)):
