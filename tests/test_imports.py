@@ -10,6 +10,7 @@ LAYERS = [
     "orchestrator.results",
     "orchestrator.engine",
     "orchestrator.submission",
+    "orchestrator.papers",
     "orchestrator.cli",
 ]
 NOT_FOR_PEERS = {"ray", "socket", "time", "datetime", "random", "asyncio", "threading", "subprocess"}

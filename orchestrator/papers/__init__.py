@@ -1,0 +1,1 @@
+"""Reproduces the papers behind the algorithms. Each has a package of its experiments, claims and figures."""

@@ -1,0 +1,37 @@
+"""Means with 95% intervals. The seed is the unit of chance: what one seed gave is averaged first."""
+
+from collections.abc import Sequence
+
+import polars as pl
+from scipy.special import stdtrit
+
+OWN, RIVAL = pl.col("own"), pl.col("rival")
+LEAD, RATIO, SAVING = OWN - RIVAL, OWN / RIVAL, 1 - OWN / RIVAL
+
+
+def mean(table: pl.DataFrame, value: str | pl.Expr, *cases: str) -> pl.DataFrame:
+    """A row per case, with `value`, `low` and `high` from Student's t. One seed gives no interval."""
+    each = pl.col("value")
+    means = (
+        table.with_columns(value=value, whole=True)
+        .group_by("whole", *cases, "seed", maintain_order=True)
+        .agg(each.cast(pl.Float64).fill_nan(None).mean())
+        .group_by("whole", *cases, maintain_order=True)
+        .agg(each.mean(), error=each.std() / each.count().sqrt(), seeds=each.count())
+    )
+    factors = pl.Series(stdtrit(means["seeds"].to_numpy() - 1.0, 0.975), nan_to_null=True)
+    reach = pl.col("error") * factors
+    return means.select(*cases, each, low=each - reach, high=each + reach)
+
+
+def paired(table: pl.DataFrame, value: str, column: str, own: object, on: Sequence[str] = ()) -> pl.DataFrame:
+    """Each other entry of `column` as `rival`, beside the entry `own`, for equal seeds and equal `on`."""
+    keys = [*on, "seed"]
+    means = table.group_by(column, *keys, maintain_order=True).agg(pl.col(value).mean())
+    ours = means.filter(pl.col(column) == own).select(*keys, own=value)
+    others = means.filter(pl.col(column) != own).rename({value: "rival"})
+    return others.join(ours, keys, maintain_order="left")
+
+
+def only(table: pl.DataFrame, column: str, *values: object) -> pl.DataFrame:
+    return table.filter(pl.col(column).is_in(values))
