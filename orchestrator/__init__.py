@@ -1,4 +1,4 @@
-"""Runs peers and measures them. `run` and `sweep` are the ways in."""
+"""Runs peers and measures them. `run`, `sweep` and `report` are the ways in."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -9,13 +9,16 @@ if TYPE_CHECKING:
     from orchestrator.engine.coordinator import run
     from orchestrator.engine.sweeps import sweep
     from orchestrator.results.aggregate import SweepResults
+    from orchestrator.results.report.build import Report, report
     from orchestrator.results.tables import Results
 
-__all__ = ["InputError", "Results", "RunError", "SweepResults", "run", "sweep"]
+__all__ = ["InputError", "Report", "Results", "RunError", "SweepResults", "report", "run", "sweep"]
 
 _HOMES = {
     "run": "engine.coordinator",
     "sweep": "engine.sweeps",
+    "report": "results.report.build",
+    "Report": "results.report.build",
     "Results": "results.tables",
     "SweepResults": "results.aggregate",
 }

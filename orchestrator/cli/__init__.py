@@ -6,6 +6,8 @@ import sys
 from cyclopts import App, CycloptsError
 
 from orchestrator.cli.provision import provision
+from orchestrator.cli.report import report
+from orchestrator.cli.reproduce import reproduce
 from orchestrator.cli.run import run
 from orchestrator.cli.scenarios import scenarios
 from orchestrator.cli.serve import serve
@@ -26,6 +28,8 @@ app = App(
 app.command(run)
 app.command(sweep)
 app.command(scenarios)
+app.command(report)
+app.command(reproduce)
 app.command(serve)
 app.command(submit)
 app.command(retrieve)

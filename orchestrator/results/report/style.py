@@ -56,10 +56,12 @@ def by_dash(field: str, names: Sequence[Any], title: str | None = None) -> dict[
 
 def by_shape(field: str, names: Sequence[Any], title: str | None = None) -> dict[str, Any]:
     """Encodings for points."""
-    legend = alt.Legend(title=title, symbolSize=70)
+    legend = alt.Legend(title=title, symbolSize=70, values=list(names))
+    # Vega-Lite merges legends of equal domains, and would hide this one with that of `by_colour`.
+    domain = [*names, None]
     return {
-        "fill": alt.Fill(field, type="nominal", scale=_scale(names, COLOURS), legend=legend),
-        "shape": alt.Shape(field, type="nominal", scale=_scale(names, SHAPES), legend=legend),
+        "fill": alt.Fill(field, type="nominal", scale=_scale(domain, COLOURS), legend=legend),
+        "shape": alt.Shape(field, type="nominal", scale=_scale(domain, SHAPES), legend=legend),
     }
 
 
@@ -68,13 +70,14 @@ def by_colour(field: str, names: Sequence[Any]) -> dict[str, Any]:
     return {"color": alt.Color(field, type="nominal", scale=_scale(names, COLOURS), legend=None)}
 
 
-def curves(base: alt.Chart, field: str, names: Sequence[Any], title: str | None = None) -> alt.LayerChart:
+def curves(
+    base: alt.Chart, field: str, names: Sequence[Any], title: str | None = None, **mark: Any
+) -> alt.LayerChart:
     """A dashed line through shaped points for each series of `base`, which has its x and y already."""
     dashes = alt.StrokeDash(field, type="nominal", scale=_scale(names, DASHES), legend=None)
-    lines = base.mark_line().encode(strokeDash=dashes, **by_colour(field, names))
-    points = base.mark_point().encode(**by_shape(field, names, title))
-    apart = dict.fromkeys(("color", "strokeDash", "fill", "shape"), "independent")
-    return alt.LayerChart(layer=[lines, points], resolve=alt.Resolve(legend=apart))
+    lines = base.mark_line(aria=False, **mark).encode(strokeDash=dashes, **by_colour(field, names))
+    points = base.mark_point(**mark).encode(**by_shape(field, names, title))
+    return alt.LayerChart(layer=[lines, points])
 
 
 def save(chart: alt.TopLevelMixin, path: Path) -> None:
