@@ -1,8 +1,8 @@
 """What --address names: a cluster file as the playbook writes it, or one of Ray's own addresses."""
 
 import socket
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import yaml
@@ -15,9 +15,10 @@ _SECONDS = 5
 _ALLOWED = "Allowed: a cluster.yaml from `tanglebed provision ray`, ray://HOST:PORT, HOST:PORT, auto or local"
 
 
-class Head(NamedTuple):
+@dataclass(frozen=True)
+class Head:
     address: str  # as ray.init takes it
-    token: str | None = None  # without one, Ray looks where it always does
+    token: str | None = field(default=None, repr=False)  # without one, Ray looks where it always does
 
     @property
     def is_remote(self) -> bool:
@@ -29,8 +30,7 @@ def find_head(address: str) -> Head:
     """It also knocks, because Ray would try a silent address for minutes."""
     if address == "auto":
         return Head(address)
-    is_file = address.endswith((".yaml", ".yml")) or Path(address).is_file()
-    head = _read(Path(address)) if is_file else Head(address)
+    head = _read(Path(address).expanduser()) if address.endswith((".yaml", ".yml")) else Head(address)
     try:
         socket.create_connection(_host_and_port(head), _SECONDS).close()
     except OSError as error:

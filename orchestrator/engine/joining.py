@@ -3,7 +3,6 @@
 import importlib.util
 import logging
 import os
-import platform
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -56,10 +55,10 @@ def _connect(ray: ModuleType, head: Head) -> None:
         )
         raise RunError(f"the token for {head.address} is wrong or missing. {remedy}") from None
     except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
-        if theirs := _VERSIONS.search(str(error)):
+        if len(versions := _VERSIONS.findall(str(error))) == 2:
+            theirs, ours = (" on Python ".join(pair) for pair in versions)
             raise InputError(
-                f"the cluster has Ray {theirs[1]} on Python {theirs[2]}, and this machine has "
-                f"Ray {ray.__version__} on Python {platform.python_version()}. "
+                f"the cluster has Ray {theirs}, and this machine Ray {ours}. "
                 "Use the cluster's Ray and minor version of Python here, or `ray job submit`"
             ) from None
         raise RunError(f"cannot join the Ray cluster at {head.address}: {error}") from None

@@ -3,12 +3,14 @@
 import json
 import os
 import platform
+import shlex
 import subprocess
 import sys
 import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.request import ProxyHandler, Request, build_opener
 
 from tests import hosts
@@ -27,9 +29,31 @@ CHECKOUT = (
 )
 WHEELS = hosts.CACHE / "wheels"
 CONTROL = f"{SUBNET}.1"
+# Further addresses of the control machine, which play other machines on the LAN.
+NODE, RESOLVER, STRANGER = (f"{SUBNET}.{number}" for number in (50, 53, 99))
 CORES = {"pi-1": 2, "pi-2": 2, "pi-3": 1}
 # Each host would take minutes to compile everything. Whatever else a test runs is compiled when it runs.
-KERNELS = [{"tips": {"selector": "uniform"}, "attacks": [{"strategy": "berserk-split", "share": 0.2}]}]
+KERNELS = [
+    {"tips": {"selector": "uniform"}, "attacks": [{"strategy": "berserk-split", "share": 0.2}]},
+    {"tips": {"selector": "orchestrator.engine.rehearsal:Understudy"}},  # what any plug-in selector calls
+]
+# Notes where services send packets, ahead of the playbook's firewall. The route is a dead end, but without
+# one an attempt to get out would not show.
+_WATCH = f"""
+ip route replace default via {CONTROL}
+echo nameserver {RESOLVER} > /etc/resolv.conf
+nft --file - <<END
+table inet watch {{
+    set v4 {{ type ipv4_addr; flags dynamic; }}
+    set v6 {{ type ipv6_addr; flags dynamic; }}
+    chain output {{
+        type filter hook output priority raw
+        meta skuid 1-999 add @v4 {{ ip daddr }}
+        meta skuid 1-999 add @v6 {{ ip6 daddr }}
+    }}
+}}
+END
+"""
 _DIRECT = build_opener(ProxyHandler({}))
 
 
@@ -68,6 +92,11 @@ def copy_checkout(target):
     return target
 
 
+def as_ray(host, command):
+    """In a login of the user that Ray runs as."""
+    return host.sudo(f"runuser --login tanglebed --command {shlex.quote(command)}")
+
+
 class Rack:
     def __init__(self, lab, folder):
         self.lab, self.folder, self.checkout = lab, folder, folder / "checkout"
@@ -76,7 +105,12 @@ class Rack:
         self.keys = self.inventory.with_name(".ray-cluster")
         self.hosts = lab.add_hosts(len(CORES))
         self.head, *self.workers = self.hosts
-        self.groups = {"ray": self.hosts}
+        for address in (NODE, RESOLVER, STRANGER):
+            run("ip", "address", "add", f"{address}/24", "dev", "lan")
+        for host in self.hosts:
+            host.sudo(_WATCH)
+        node = SimpleNamespace(name="node", address=NODE)
+        self.groups = {"ray": self.hosts, "submitters": self.workers, "hornet": [node]}
         self.variables = {
             "ray_cache_dir": WHEELS,
             "ray_kernels": KERNELS,
@@ -153,12 +187,16 @@ class Rack:
         with _DIRECT.open(Request(url, headers={"Authorization": f"Bearer {token}"}), timeout=30) as reply:
             return [node for node in json.load(reply)["data"]["result"]["result"] if node["state"] == "ALIVE"]
 
+    def contacted(self, host):
+        """Every address to which the host's services have tried to send anything."""
+        listing = json.loads(host.sudo("nft --json list table inet watch"))["nftables"]
+        return {address for entry in listing for address in entry.get("set", {}).get("elem", [])}
+
     def whole(self):
         """Boots the hosts that are off, and waits until each is in the cluster, once."""
         hosts.boot([host for host in self.hosts if not host.is_on])
         for host in self.hosts:
-            wait = f"python /opt/tanglebed/member.py wait {host.address} 200"
-            host.sudo(f"runuser --login tanglebed --command '{wait}'")
+            as_ray(host, f"python /opt/tanglebed/member.py wait {host.address} 200")
 
         def settled():
             with suppress(OSError):
