@@ -41,6 +41,8 @@ def ray_session(address: str | None, algorithms: Iterable[Choice] = ()) -> Itera
         else:
             yield _start_private(stack)
             return
+        # Once its connection is lost, Ray would answer the next call by starting here, without our settings.
+        stack.enter_context(mock.patch("ray._private.auto_init_hook.enable_auto_connect", False))
         require_same(ray, (choice.module for choice in algorithms if choice.is_plugin and not choice.source))
         yield ray
 

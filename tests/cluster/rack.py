@@ -152,10 +152,10 @@ class Rack:
         return self.run(*COMMAND, *arguments, "--address", self.cluster, **environment)
 
     @contextmanager
-    def running(self, *arguments):
+    def running(self, *arguments, **environment):
         """The same as a process, which is killed at the end if it is still there."""
         command = [*COMMAND, *arguments, "--address", self.cluster]
-        with self.start(*command) as process:
+        with self.start(*command, **environment) as process:
             try:
                 yield process
             finally:

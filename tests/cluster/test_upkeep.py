@@ -8,6 +8,7 @@ import pytest
 from tests.cluster.rack import STRANGER, as_ray
 from tests.cluster.test_traffic import connects
 from tests.helpers import COMMAND
+from tests.hosts import eventually
 
 pytestmark = pytest.mark.cluster
 
@@ -54,13 +55,16 @@ def test_bad_settings_are_refused_before_anything_changes(rack):
         assert complaint in done.stderr
 
 
-def test_workers_rejoin_a_head_that_lost_power_and_its_firewall_is_back(rack, tmp_path):
+def test_a_power_cut_at_the_head_ends_a_run_and_the_cluster_comes_back(rack, tmp_path):
     before = node_ids(rack)
-    rack.head.sudo("nft delete table inet tanglebed")  # as a real power cut would
-    rack.head.power_off()
-    done = rack.tanglebed("run", *SMALL, "--out", tmp_path)
-    assert done.returncode == 1
-    assert "cannot reach the cluster's head" in done.stderr
+    long = ["run", *SMALL, "--set", "workload.transactions=20000", "--set", "clock=wall", "--actors", 3]
+    with rack.running(*long, "--out", tmp_path / "cut", RAY_CLIENT_RECONNECT_GRACE_PERIOD="2") as process:
+        eventually(lambda: process.poll() or "ray::HostActor" in rack.workers[0].sudo("ps -e -o cmd="))
+        rack.head.sudo("nft delete table inet tanglebed")  # as a real power cut would
+        rack.head.power_off()
+        assert "lost the connection to the cluster's head" in process.communicate(timeout=120)[1]
+    assert process.returncode == 1
+    assert not list(rack.lab.folder.glob("ray/session_*")), "Ray started on the caller's machine"
     rack.workers[0].power_off()
     rack.whole()
     assert not node_ids(rack) & before
