@@ -83,7 +83,7 @@ def heat_map(layout: Layout, metric: str) -> Figure:
 def _along(layout: Layout) -> alt.X:
     """Where values would crowd a linear axis, it is logarithmic or, with a zero among them, evenly spaced."""
     values = np.array(layout.along, float)
-    crowded = len(values) > 2 and np.median(np.diff(values)) < np.ptp(values) / len(values) / 2
+    crowded = len(values) > 2 and np.diff(values).min() < np.ptp(values) / len(values) / 3
     if len(values) == 1 or (crowded and values[0] <= 0):
         scale = alt.Scale(type="point", domain=layout.along, padding=0.3)
         return alt.X("along:O", scale=scale, axis=alt.Axis(title=layout.x, labelOverlap=True))

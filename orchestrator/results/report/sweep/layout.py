@@ -11,7 +11,7 @@ from orchestrator.results.report.charts import spread
 from orchestrator.results.report.page import setting
 from orchestrator.results.report.sweep.folder import Sweep, Value
 
-_MOST_ALONG, _MOST_PANELS = 40, 12
+_MOST_ALONG, _MOST_PANELS, _MOST_MARKS = 40, 12, 1600
 
 
 class Layout:
@@ -34,7 +34,8 @@ class Layout:
         panels = itertools.product(
             *([f"{key} = {label}" for label in _labels(vary[key])] for key in self._rest)
         )
-        self.panels = spread([", ".join(panel) for panel in panels], _MOST_PANELS)
+        room = min(_MOST_MARKS // (len(self.along) * len(self.names)), _MOST_PANELS)
+        self.panels = spread([", ".join(panel) for panel in panels], room)
         self._aggregate = sweep.aggregate
 
     @property

@@ -29,6 +29,9 @@ class Explorer {
     this.listenToControls();
     this.listenToCanvas(part("canvas"));
     this.update();
+    const asked = new URLSearchParams(location.search);
+    if (Number(asked.get("time")) > 0) this.travel(Math.min(asked.get("time"), blocks.end_s));
+    if (asked.has("tx")) this.find(Number(asked.get("tx")));
   }
 
   makeLegend() {

@@ -117,7 +117,7 @@ class Drawing {
     pen.globalAlpha = 0.7;
     strokeLines(pen, behind, PAST, width * 1.3);
     strokeLines(pen, ahead, FUTURE, width * 1.3);
-    pen.globalAlpha = 1;
+    pen.globalAlpha = chosen === null ? 1 : 0.5;
     strokeLines(pen, conflicts, CONFLICT, width * 2.5, [4, 3]);
   }
 
