@@ -9,6 +9,7 @@ from types import ModuleType
 
 from orchestrator.errors import InputError, RunError
 
+_PACKAGES = ("nodes", "orchestrator")
 _LIBRARIES = ("llvmlite", "networkx", "numba", "numpy", "polars", "pydantic", "scipy")
 _CODE = "tanglebed's code"
 _SECONDS = 120  # longer than Ray takes to give up a lost host
@@ -19,7 +20,7 @@ Fingerprint = dict[str, str | None]
 
 
 def fingerprint(plugins: list[str]) -> Fingerprint:
-    code = {_CODE: _digest("nodes", "orchestrator")} | {name: version(name) for name in _LIBRARIES}
+    code = {_CODE: _digest(*_PACKAGES)} | {name: version(name) for name in _LIBRARIES}
     return code | {f"the plug-in module {name}": _digest(name) for name in plugins}
 
 
@@ -34,6 +35,13 @@ def require_same(ray: ModuleType, modules: Iterable[str]) -> None:
         raise InputError(
             "\n".join(f"on {', '.join(sorted(hosts))}, {fault}" for fault, hosts in faults.items())
         )
+
+
+def differs_from(copy: Path) -> bool:
+    """Whether a copy of the packages holds other code. Extra files do not count: rsync leaves old ones."""
+    root = Path(__file__).parents[2]
+    twins = ((path, copy / path.relative_to(root)) for package in _PACKAGES for path in _files(package))
+    return any(not twin.exists() or twin.read_bytes() != path.read_bytes() for path, twin in twins)
 
 
 def _fingerprints(ray: ModuleType, plugins: list[str]) -> list[tuple[str, Fingerprint]]:
@@ -69,18 +77,20 @@ def _difference(ours: Fingerprint, theirs: Fingerprint) -> str | None:
 
 
 def _digest(*packages: str) -> str | None:
-    """Of their Python files, wherever they are installed. Nothing is imported."""
-    digest = hashlib.sha256()
-    for package in packages:
-        if (spec := importlib.util.find_spec(package)) is None:
-            return None
-        folders = [Path(folder) for folder in spec.submodule_search_locations or []]
-        files = [
-            path
-            for folder in folders
-            for path in sorted(folder.rglob("[!.]*.py"))
-            if not path.is_relative_to(folder / "playbooks")  # which only a wheel has inside
-        ]
-        for path in files if folders else [Path(str(spec.origin))]:
-            digest.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
-    return digest.hexdigest()
+    files = [path for package in packages for path in _files(package)]
+    parts = (path.name.encode() + hashlib.sha256(path.read_bytes()).digest() for path in files)
+    return hashlib.sha256(b"".join(parts)).hexdigest() if files else None
+
+
+def _files(package: str) -> list[Path]:
+    """Its Python files, if it is installed. Nothing is imported."""
+    if (spec := importlib.util.find_spec(package)) is None:
+        return []
+    if spec.submodule_search_locations is None:
+        return [Path(str(spec.origin))]
+    return [
+        path
+        for folder in map(Path, spec.submodule_search_locations)
+        for path in sorted(folder.rglob("[!.]*.py"))
+        if not path.is_relative_to(folder / "playbooks")  # which only a wheel has inside
+    ]

@@ -1,6 +1,5 @@
 """The cluster over time. The tests run in order, after all others, and the last wipes it."""
 
-import re
 import stat
 
 import pytest
@@ -24,15 +23,10 @@ def kernels(host):
     return host.sudo("find /var/cache/tanglebed/kernels -type f -printf '%p %T@\\n' | sort")
 
 
-def test_a_second_run_changes_nothing_and_shows_no_secret(rack):
-    """The first was from an installed package, and this one is from the checkout."""
+def test_a_second_run_changes_nothing(rack):
     before = node_ids(rack)
-    said = rack.play("ray", "-vvv", "--diff")
-    assert re.findall(r"(pi-\d) : ok=\d+ changed=(\d+)", said) == [(host.name, "0") for host in rack.hosts]
+    assert "Set up 3 hosts, with 0 changes" in rack.provision().stdout
     assert node_ids(rack) == before
-    for secret in (rack.keys / "token", rack.keys / "key"):
-        assert stat.S_IMODE(secret.stat().st_mode) == 0o600
-        assert max(secret.read_text().splitlines(), key=len) not in said
 
 
 def test_the_hosts_have_this_machines_versions_and_no_torch(rack):
@@ -55,6 +49,11 @@ def test_bad_settings_are_refused_before_anything_changes(rack):
         assert complaint in done.stderr
 
 
+def test_the_firewall_outlasts_debians_own(rack):
+    for action in ("start", "reload", "stop"):
+        assert "inet tanglebed" in rack.head.sudo(f"systemctl {action} nftables; nft list tables")
+
+
 def test_a_power_cut_at_the_head_ends_a_run_and_the_cluster_comes_back(rack, tmp_path):
     before = node_ids(rack)
     long = ["run", *SMALL, "--set", "workload.transactions=20000", "--set", "clock=wall", "--actors", 3]
@@ -71,21 +70,27 @@ def test_a_power_cut_at_the_head_ends_a_run_and_the_cluster_comes_back(rack, tmp
     assert not connects(STRANGER, rack.head.address, 6379)
 
 
-def test_a_changed_checkout_is_refused_until_it_is_installed(rack, tmp_path):
-    def run(out):
-        command = [*COMMAND, "run", *SMALL, "--out", tmp_path / out, "--address", rack.cluster]
-        return rack.run(*command, PYTHONPATH=rack.checkout)
-
-    compiled = kernels(rack.head)
-    with (rack.checkout / "orchestrator/errors.py").open("a") as file:
-        file.write("EDITED = True\n")
-    done = run("before")
+def test_changed_code_is_refused_until_it_is_installed(rack, tmp_path):
+    for copy in (rack.checkout, rack.folder / "installed"):
+        with (copy / "orchestrator/errors.py").open("a") as file:
+            file.write("EDITED = True\n")
+    done = rack.tanglebed("run", *SMALL, "--out", tmp_path, PYTHONPATH=rack.checkout)
     assert done.returncode == 2
     assert "on pi-1, pi-2, pi-3, tanglebed's code differs" in done.stderr
-    rack.play()
+    submit = ["ray", "submit", "--start", rack.cluster, rack.checkout / "run_attack.py", "--", "--help"]
+    done = rack.run(*submit)
+    assert done.returncode != 0
+    assert "code differs from the cluster's" in done.stdout
+
+    compiled = kernels(rack.head)
+    said = rack.play("ray", "-vvv", "--diff")
     assert kernels(rack.head) == compiled != ""
     for host in rack.hosts:
         assert as_ray(host, "python -c 'from orchestrator.errors import EDITED; print(EDITED)'") == "True"
+    assert rack.run(*submit).returncode == 0
+    for secret in (rack.keys / "token", rack.keys / "key"):
+        assert stat.S_IMODE(secret.stat().st_mode) == 0o600
+        assert max(secret.read_text().splitlines(), key=len) not in said
 
 
 def test_a_wipe_leaves_only_the_results(rack):

@@ -1,4 +1,4 @@
-"""Gathers, on the control machine, what one kind of host installs. It prints the two paths as JSON.
+"""Gathers, on the control machine, what one kind of host installs. It prints the paths as JSON.
 
 pack.py CACHE ARCHITECTURE PYTHON GLIBC
 
@@ -112,4 +112,5 @@ def digest(value: Any) -> str:
 if __name__ == "__main__":
     cache = Path(sys.argv[1])
     cache.mkdir(parents=True, exist_ok=True)
-    print(json.dumps({"libraries": str(libraries(cache, *sys.argv[2:])), "wheel": str(wheel(cache))}))
+    paths = {"libraries": libraries(cache, *sys.argv[2:]), "wheel": wheel(cache), "source": SOURCE}
+    print(json.dumps(paths, default=str))

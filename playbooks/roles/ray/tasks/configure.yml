@@ -27,7 +27,10 @@
     src: "{{ item | basename }}.j2"
     dest: "{{ item }}"
     mode: "0644"
-  loop: ["{{ ray_config_dir }}/firewall.nft", /etc/systemd/system/tanglebed-firewall.service]
+  loop:
+    - "{{ ray_config_dir }}/firewall.nft"
+    - /etc/systemd/system/tanglebed-firewall.service
+    - "{{ ray_nftables_drop_in }}"
   notify: Reload the firewall
 
 - name: Give logins the same settings, and let the cluster's key in to the head

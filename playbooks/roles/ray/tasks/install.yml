@@ -20,10 +20,11 @@
     path: "{{ item.path }}"
     state: directory
     owner: "{{ item.owner }}"
-    group: "{{ ray_user }}"
-    mode: "0750"
+    group: "{{ item.owner }}"
+    mode: "{{ '0755' if item.owner == 'root' else '0750' }}"
   loop:
     - {path: "{{ ray_config_dir }}", owner: root}
+    - {path: "{{ ray_nftables_drop_in | dirname }}", owner: root}
     - {path: "{{ ray_home }}", owner: "{{ ray_user }}"}
     - {path: "{{ ray_home }}/.ssh", owner: "{{ ray_user }}"}
     - {path: "{{ ray_scratch_dir }}", owner: "{{ ray_user }}"}

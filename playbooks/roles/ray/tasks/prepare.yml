@@ -16,6 +16,7 @@
 - name: Name what is to be installed
   ansible.builtin.set_fact:
     ray_libraries: "{{ (ray_packing.stdout | from_json).libraries }}"
+    ray_source: "{{ (ray_packing.stdout | from_json).source }}"
     # One host's, in case the checkout is edited meanwhile.
     ray_wheel: "{{ (hostvars[ray_head.name].ray_packing.stdout | from_json).wheel }}"
 

@@ -16,9 +16,11 @@
     path: "{{ item }}"
     state: absent
   loop: >-
-    {{ ray_units | map('regex_replace', '^', '/etc/systemd/system/') + [ray_program_dir, ray_scratch_dir, ray_config_dir]
-       + ['.bashrc', '.profile', '.ssh/authorized_keys', '.ray', 'ray_bootstrap_key.pem', 'ray_bootstrap_config.yaml']
-         | map('regex_replace', '^', ray_home ~ '/') }}
+    {{ ray_units | map('regex_replace', '^', '/etc/systemd/system/')
+       + [ray_nftables_drop_in, ray_program_dir, ray_scratch_dir, ray_config_dir]
+       + ray_in_home | map('regex_replace', '^', ray_home ~ '/') }}
+  vars:
+    ray_in_home: [.bashrc, .profile, .ray, .ssh, .submitted, ray_bootstrap_config.yaml, ray_bootstrap_key.pem]
   notify: Reload systemd
 
 # With --limit the cluster lives on.
