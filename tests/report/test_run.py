@@ -132,7 +132,7 @@ def test_hosts_add_up_their_actors_and_a_lost_one_is_named(busy, tmp_path):
         "pi1,10,4,3,1,0.5,60,0.1,0.25,\npi1,10,4,5,2,0.5,70,0.4,0.5,\n<b>,10,4,,,,,,,7.5\n"
     )
     with (folder / "faults.csv").open("a") as file:
-        file.write("crash,false,7.5,,10,<b>\n")
+        file.write("crash,false,7.5,,10,<b>\npartition,false,1,2,20,pi1 pi2\n")
     shown = parts(folder)
     assert [list(row.values()) for row in shown["load"].rows] == [
         ["<b>", "1", "10", "4", *[wording.NOTHING] * 4, "7.5 s"],
@@ -148,6 +148,7 @@ def test_hosts_add_up_their_actors_and_a_lost_one_is_named(busy, tmp_path):
     notes = " ".join(page_of(folder).notes)
     assert "lost 10 peers on <b>" in notes
     assert "fell 0.4 s behind" in notes
+    assert "The real network was cut 1 time" in notes
 
 
 def test_the_dag_holds_every_block_with_its_fate(shown, transactions, honest):

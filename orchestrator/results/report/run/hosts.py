@@ -17,7 +17,7 @@ _COLUMNS = {
     "cpu_s": "CPU time",
     "peak_memory_mb": "Memory (MB)",
     "max_lag_s": "Most lag",
-    "lost_s": "Lost at",
+    "lost_s": "An actor lost at",
 }
 
 
@@ -36,9 +36,11 @@ def hosts(run: Run) -> list[Figure | Table]:
         for row in table.iter_rows(named=True)
     ]
     caption = "Load is CPU seconds per second of the run. Memory is the sum of the actors' peaks."
+    if table["lost_s"].count():
+        caption += " What lost actors used is unknown, and left out."
     return [
         Figure("hosts", "CPU time", "Summed over each host's actors.", _bars(table)),
-        Table("load", "Load", caption, rows),
+        Table("load", "Load", caption, rows, wide=True),
     ]
 
 

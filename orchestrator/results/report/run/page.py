@@ -95,6 +95,8 @@ def _notes(run: Run) -> list[str]:
     if len(lost := run.resources.drop_nulls("lost_s")):
         names, peers = listed(lost["host"].unique().sort().to_list()), counted(sum(lost["peers"]), "peer")
         notes.append(f"The run lost {peers} on {names}. The verdict is that of the peers that remained.")
+    if len(cut := run.faults.filter(kind="partition", planned=False)):
+        notes.append(f"The real network was cut {counted(len(cut), 'time')}. The timeline shows when.")
     lag = max(run.resources["max_lag_s"].drop_nulls(), default=0)
     if lag > run.scenario.voting.round_time / 4:
         notes.append(f"A host fell {number(lag)} s behind the wall clock, so votes may have come late.")
