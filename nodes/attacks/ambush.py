@@ -17,6 +17,8 @@ class Ambush(VoteAttack):
     victim has confirmed it, everyone is told the opposite.
     """
 
+    columnwise = True
+
     class Params(Parameters):
         victims: float = Field(0.1, gt=0, lt=1)  # share of the honest peers
         hold: float = Field(0.57, gt=0, lt=1)  # the support to aim for

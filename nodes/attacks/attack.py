@@ -60,6 +60,7 @@ class VoteAttack(Attack):
     """Lies in its answers. All of an attack's peers tell an asker the same."""
 
     identities = 1  # per attacker, in the draw of quorums
+    columnwise = False  # true: a lie depends on its own column and its rival's alone, so equal ones share it
 
     @classmethod
     def lacks(cls) -> str | None:

@@ -14,12 +14,16 @@ from nodes.opinions import CONFIRMED
 class Split(VoteAttack):
     """Like to the peers that hear more likes than the median peer."""
 
+    columnwise = True
+
     def lie(self, intel: Intel) -> np.ndarray:
         return like_if(intel.share > _median(intel.share))
 
 
 class Uncertain(VoteAttack):
     """Push the median into the protocol's range of thresholds, and split the peers once it is there."""
+
+    columnwise = True
 
     def lie(self, intel: Intel) -> np.ndarray:
         median = _median(intel.share)
@@ -29,6 +33,8 @@ class Uncertain(VoteAttack):
 
 class Median(VoteAttack):
     """Hold the median of what peers will hear at the middle of the range, answering one peer at a time."""
+
+    columnwise = True
 
     def lie(self, intel: Intel) -> np.ndarray:
         low, high = intel.thresholds

@@ -7,6 +7,7 @@ import numpy as np
 from nodes.algorithm import AlgorithmError, Context
 from nodes.attacks.attack import Attack, VoteAttack
 from nodes.attacks.intel import Intel
+from nodes.compiled import kernel
 from nodes.messages import Batch, Kind
 from nodes.opinions import CONFIRMED, UNSEEN
 from nodes.setup import NONE
@@ -92,8 +93,17 @@ class Liars:
         sheets = [np.zeros((self._context.setup.peers, span.stop - span.start), np.uint8) for _ in attacks]
         if span.start < span.stop:
             intel = self._intel(round, honest)
+            few, repeats = intel.distinct()
             for attack, votes in zip(attacks, sheets, strict=True):
-                votes[honest] = _checked_lie(attack, intel)
+                if attack.columnwise:
+                    _spread(
+                        np.broadcast_to(_checked_lie(attack, few), few.liked.shape).astype(np.uint8, "C"),
+                        repeats,
+                        honest,
+                        votes,
+                    )
+                else:
+                    votes[honest] = _checked_lie(attack, intel)
         return [Sheet(round, span.start, votes) for votes in sheets]
 
     def _read_snapshots(self, round: int) -> None:
@@ -131,6 +141,16 @@ class Liars:
             protocol=protocol,
             quorums=quorums,
         )
+
+
+@kernel
+def _spread(lies: np.ndarray, repeats: np.ndarray, peers: np.ndarray, votes: np.ndarray) -> None:
+    """Write each peer's row of lies into its row of votes, with each column as often as it repeats."""
+    for row, peer in enumerate(peers):
+        start = 0
+        for column, count in enumerate(repeats):
+            votes[peer, start : start + count] = lies[row, column]
+            start += count
 
 
 def _checked_lie(attack: VoteAttack, intel: Intel) -> np.ndarray:
