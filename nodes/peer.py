@@ -13,7 +13,7 @@ from nodes.attacks.liars import Liars, Snapshot
 from nodes.gossip import Gossip
 from nodes.issuer import Issuer
 from nodes.messages import Batch, Kind
-from nodes.opinions import SEEN, new_opinions
+from nodes.opinions import SEEN, UNSEEN, new_opinions
 from nodes.record import Meter, Record, Standing
 from nodes.setup import NONE, Setup
 from nodes.tangle.blocks import Bodies, bodies_of, new_blocks, store_bodies
@@ -54,7 +54,7 @@ class Group:
         self._liars = Liars(attacks if votes else [], self._protocol, context)
         self._honest = setup.measured_peers()[peers.start : peers.stop]
         self._standings: list[Standing] = []
-        self._rounds = 0
+        self._doubtful = np.empty(0, np.int64)  # blocks that may never come, as their issuers are lost
         self.finished = False  # whether its honest peers had decided everything when the last round closed
 
     @property
@@ -99,7 +99,7 @@ class Group:
         return sent
 
     def close_round(self, end: float, now: float) -> None:
-        views, honest, blocks = self._views, self._honest, self._setup.blocks
+        views, honest = self._views, self._honest
         catch_up_all(views, end)
         reward = reversals = 0
         with self._meter("voting"):
@@ -111,11 +111,17 @@ class Group:
             else:
                 reward = self._voter.close_round(max(end, now)) @ honest
         confirmed, rejected = views.opinions.confirmed @ honest, views.opinions.rejected @ honest
-        self._standings.append(Standing(confirmed, rejected, reward, reversals))
-        self._rounds += not self.finished
         # Without a vote, nothing more can happen once all blocks have arrived.
         done = confirmed + rejected if self._setup.votes else (views.visible - 1) @ honest
-        self.finished = done == honest.sum() * (blocks - 1)
+        self._standings.append(Standing(confirmed, rejected, reward, reversals, done))
+        self._doubtful = self._doubtful[(views.opinions.status[:, self._doubtful] == UNSEEN).all(axis=0)]
+        self.finished = done == honest.sum() * (self._setup.blocks - 1 - len(self._doubtful))
+
+    def write_off(self, lost: range) -> None:
+        """Wait no longer for those blocks of these peers that no one here has seen."""
+        self._doubtful = np.union1d(
+            self._doubtful, np.flatnonzero(np.isin(self._setup.schedule.issuer, lost))
+        )
 
     def pack(self, batch: Batch) -> Batch:
         """The batch with all that another group needs to read it, and no more."""
@@ -135,18 +141,16 @@ class Group:
             store_bodies(self._views.blocks, batch.content)
 
     def record(self) -> Record:
-        opinions, issuer = self._views.opinions, self._setup.schedule.issuer
-        own = np.flatnonzero((issuer >= self._peers.start) & (issuer < self._peers.stop))
+        opinions, blocks = self._views.opinions, self._views.blocks
         polled = self._setup.peers > 1
         return Record(
-            issued=bodies_of(self._views.blocks, own),
+            stored=bodies_of(blocks, np.flatnonzero(~np.isnan(blocks.issued_at))),
             status=opinions.status,
             liked=opinions.liked,
             decided_at=opinions.decided_at,
             overturned=self._confidence.overturned if self._confidence else None,
             weights=self._protocol.weights if polled else None,
             standings=np.array(self._standings, np.int64),
-            rounds=self._rounds,
             rewarded=self._protocol.rewards and polled,
         )
 

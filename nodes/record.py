@@ -19,17 +19,17 @@ class Standing(NamedTuple):
     rejected: Any
     reward: Any
     reversals: Any
+    done: Any  # transactions decided or, without a vote, seen
 
 
 class Record(NamedTuple):
     """Arrays have a row per peer and a column per block."""
 
-    issued: Bodies
+    stored: Bodies
     status: np.ndarray
     liked: np.ndarray
     decided_at: np.ndarray
     overturned: np.ndarray | None  # once confirmed and then not, which only happens without a vote
     weights: np.ndarray | None
     standings: np.ndarray  # a Standing per round
-    rounds: int  # until its honest peers had finished, or all of them
     rewarded: bool

@@ -1,90 +1,101 @@
-"""A host in a Ray actor. One thread runs it, while another takes mail and questions."""
+"""A host in a Ray actor. One thread runs it, while another answers the coordinator's questions."""
 
-import contextlib
+import os
 import pickle
-import queue
-import time
-from typing import Any
+import socket
+from typing import NamedTuple
 
-from orchestrator.engine.clocks import run_wall
-from orchestrator.engine.host import Host, Mail, Status
+from orchestrator.engine.clocks import run_virtual, run_wall
+from orchestrator.engine.host import Host, Status
+from orchestrator.engine.lockstep import Lockstep
+from orchestrator.engine.post import Post
+from orchestrator.engine.realtime import PATIENCE, Contact, RealTime
 from orchestrator.engine.rehearsal import rehearse
-from orchestrator.results.evidence import Testimony
+from orchestrator.results.testimony import Testimony
 from orchestrator.scenario.algorithms import blaming_plugins
 from orchestrator.scenario.plan import Plan
 
-Stamp = tuple[int, int]  # a step's number and its sender
+
+class Whereabouts(NamedTuple):
+    host: str
+    pid: int
+    address: str  # of its post
+
+
+class Pulse(NamedTuple):
+    status: Status
+    steps: int  # barriers passed
+    awaited: set[int]  # the actors that it is waiting for at the next
+
+
+class Handover(NamedTuple):
+    testimony: Testimony
+    ended: float  # on the wall clock
+    contacts: dict[int, Contact]
 
 
 class HostActor:
-    """Arrays come pickled, because Ray would make them read-only and Numba would then compile anew."""
-
-    def __init__(self) -> None:
-        self._letters: queue.SimpleQueue[tuple[Stamp, bytes] | None] = queue.SimpleQueue()
-        self._opened: set[Stamp] = set()
-        self._status = Status(0.0, 0, finished=False)
-        self._stopped = False
-
-    def prepare(self, pickled_plan: bytes, groups: list[range], index: int, actors: list[Any]) -> None:
-        self._plan: Plan = pickle.loads(pickled_plan)
-        self._index, self._actors = index, actors
-        with blaming_plugins(self._plan.scenario.algorithms):
-            rehearse(self._plan.scenario)
-            self._host = Host(self._plan, groups, index)
-
-    def deliver(self, stamp: Stamp, pickled_mail: bytes) -> None:
-        self._letters.put((stamp, pickled_mail))
-
-    def advance(self, step: int, until: float, expected: list[Stamp]) -> tuple[Status, dict[int, float]]:
-        """One window of the virtual clock. Returns the host's status and when its mail arrives where."""
-        while not self._opened.issuperset(expected):
-            self._open_letter(timeout=None)
-        self._opened.difference_update(expected)
-        with blaming_plugins(self._plan.scenario.algorithms):
-            outbox = self._host.advance(until)
-        self._send(outbox, step)
-        return self._host.status, {host: mail.earliest for host, mail in outbox.items()}
-
-    def run_free(self, start: float) -> None:
-        """The wall clock, until the last round or `stop`."""
-
-        def keep_going(status: Status) -> bool:
-            self._status = status
-            return not self._stopped and status.rounds < self._plan.last_round
-
-        with blaming_plugins(self._plan.scenario.algorithms):
-            run_wall(self._host, start, self._wait_for_mail, self._send, keep_going)
-
-    def connect(self) -> None:
-        """Open the line to every other actor, so that the first real message does not wait for that."""
+    def __init__(self, secret: bytes) -> None:
         import ray
 
-        ray.get([actor.clock.remote() for actor in self._actors])
+        self._post = Post(ray.util.get_node_ip_address(), secret)
+        self._lockstep = Lockstep(self._post)
+        self._status, self._stopped = Status(0.0, 0, finished=False), False
+        self._lost: list[range] = []
+        self._ended, self._contacts = 0.0, dict[int, Contact]()
 
-    def clock(self) -> float:
-        return time.monotonic()
+    def prepare(self, pickled_plan: bytes) -> Whereabouts:
+        """The plan comes pickled, as Ray would make its arrays read-only and Numba would compile anew."""
+        self._plan: Plan = pickle.loads(pickled_plan)
+        with blaming_plugins(self._plan.scenario.algorithms):
+            rehearse(self._plan.scenario)
+        return Whereabouts(socket.gethostname(), os.getpid(), self._post.address)
 
-    def status(self) -> Status:
-        return self._status
+    def run(self, addresses: list[str], groups: list[range]) -> None:
+        """The virtual clock runs to the end, and the wall clock until the last round or `stop`."""
+        wall = self._plan.scenario.settings.clock == "wall"
+        if wall:
+            self._post.redial_after(PATIENCE)
+        self._post.connect(addresses)
+        with blaming_plugins(self._plan.scenario.algorithms):
+            self._host = Host(self._plan, groups, self._post.index)
+            self._lockstep.exchange(
+                dict.fromkeys(self._post.others)
+            )  # Everyone is ready, and every line open.
+            self._run_wall() if wall else self._run_virtual()
+        self._testimony = self._host.testify()
+
+    def pulse(self) -> Pulse:
+        return Pulse(self._status, self._lockstep.steps, self._lockstep.awaited)
+
+    def write_off(self, peers: range) -> None:
+        self._lost.append(peers)
 
     def stop(self) -> None:
         self._stopped = True
-        self._letters.put(None)
 
-    def testify(self) -> Testimony:
-        return self._host.testify()
+    def hand_over(self) -> Handover:
+        return Handover(self._testimony, self._ended, self._contacts)
 
-    def _send(self, outbox: dict[int, Mail], step: int = 0) -> None:
-        for host, mail in outbox.items():
-            self._actors[host].deliver.remote((step, self._index), pickle.dumps(mail, protocol=5))
+    def _run_virtual(self) -> None:
+        def advance(until: float) -> Status:
+            self._status = self._lockstep.advance(self._host, until)
+            return self._status
 
-    def _open_letter(self, timeout: float | None) -> None:
-        if letter := self._letters.get(timeout=timeout):
-            self._opened.add(letter[0])
-            self._host.accept(pickle.loads(letter[1]))
+        run_virtual(self._plan, advance, lambda round: None)
 
-    def _wait_for_mail(self, seconds: float) -> None:
-        with contextlib.suppress(queue.Empty):
-            self._open_letter(seconds)
-        for _ in range(self._letters.qsize()):
-            self._open_letter(None)
+    def _run_wall(self) -> None:
+        host, real_time = self._host, RealTime(self._post)
+
+        def wait(seconds: float) -> None:
+            for mail in real_time.collect(seconds):
+                host.accept(mail)
+
+        def keep_going(status: Status) -> bool:
+            self._status = status
+            while self._lost:
+                host.write_off(self._lost.pop())
+            return not self._stopped and status.rounds < self._plan.last_round
+
+        run_wall(host, real_time.now, wait, real_time.send, keep_going)
+        self._ended, self._contacts = real_time.now(), real_time.contacts

@@ -1,6 +1,5 @@
 """The two ways in which time passes."""
 
-import time
 from collections.abc import Callable, Iterable
 
 from orchestrator.engine.host import Host, Mail, Status
@@ -32,17 +31,17 @@ def run_virtual(plan: Plan, advance: Callable[[float], Status], watch: Watcher) 
 
 def run_wall(
     host: Host,
-    start: float,
+    clock: Callable[[], float],
     wait: Callable[[float], object],
     send: Callable[[dict[int, Mail]], object],
     keep_going: Callable[[Status], bool],
 ) -> None:
-    """Follow real time from `start` on the monotonic clock, with no regard for other hosts.
+    """Follow real time, with no regard for other hosts.
 
     `wait` takes in any mail, and returns when some comes or after the seconds that it is given.
     """
     while keep_going(status := host.status):
-        wait(max(status.next_time - (time.monotonic() - start), 0.0))
-        now = time.monotonic() - start
+        wait(max(status.next_time - clock(), 0.0))
+        now = clock()
         if now > host.status.next_time:
             send(host.advance(min(now, host.round_end), now))

@@ -1,28 +1,29 @@
 """One run from end to end: check, plan, place, drive, collect, judge and save."""
 
+import os
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-import psutil
-
-from nodes.setup import NONE
+from orchestrator.engine.clocks import Watcher
+from orchestrator.engine.cluster import ray_session
 from orchestrator.engine.local import run_here
+from orchestrator.engine.memory import Size, check_memory
+from orchestrator.engine.placement import Actors
 from orchestrator.engine.rehearsal import rehearse
-from orchestrator.engine.remote import Actors, run_on_ray
+from orchestrator.engine.remote import run_on_ray
 from orchestrator.errors import InputError
 from orchestrator.results.evidence import Evidence
 from orchestrator.results.folder import RunFolder
 from orchestrator.results.tables import Results
+from orchestrator.results.testimony import Testimony
 from orchestrator.scenario.algorithms import blaming_plugins
 from orchestrator.scenario.loading import Scenario, Source, load
 from orchestrator.scenario.plan import Plan, make_plan
 
 Progress = Callable[[int, int], None]  # rounds closed, and the most that there can be
-
-_BYTES_PER_PAIR = 50  # of a peer and a transaction
-_BYTES_PER_LINK = 100
 
 
 def run(
@@ -49,15 +50,22 @@ def run(
     """
     check_placement(actors, address)
     checked = scenario if isinstance(scenario, Scenario) else load(scenario, overrides)
-    if not address:
-        check_memory(checked)
+    elsewhere = on_a_cluster(actors, address)
+    check_memory(Size.of(checked), elsewhere)
     with blaming_plugins(checked.algorithms):
         plan = make_plan(checked)
-    if not address:
-        check_memory(checked, added_blocks=int((plan.setup.schedule.added_by != NONE).sum()))
+    check_memory(Size.of(checked, plan.setup.blocks), elsewhere)
     folder = RunFolder(Path(out), plan) if out is not None else None
-    with folder or nullcontext(), blaming_plugins(checked.algorithms):
-        results = Results(_drive(plan, actors, address, progress), folder.path if folder else None)
+    # A cluster is joined first, so that its refusal leaves no folder in the way of the next try.
+    with (
+        ray_session(address, checked.algorithms) if elsewhere else nullcontext() as cluster,
+        folder or nullcontext(),
+        blaming_plugins(checked.algorithms),
+    ):
+        evidence = Evidence(
+            plan, _drive(plan, actors, cluster, lambda round: progress(round, plan.last_round))
+        )
+        results = Results(evidence, folder.path if folder else None)
         if folder:
             folder.finish(results)
     return results
@@ -70,21 +78,15 @@ def check_placement(actors: Actors, address: str | None) -> None:
         raise InputError("an address has no effect with 0 actors, which stays in this process")
 
 
-def check_memory(scenario: Scenario, added_blocks: int = 0) -> None:
-    load, network = scenario.settings.workload, scenario.settings.network
-    peers, blocks = network.peers, load.transactions + load.invalid + 2 * load.double_spends + added_blocks
-    degree = 0 if load.preloaded else peers if network.topology == "complete" else min(network.degree, peers)
-    need, have = peers * (_BYTES_PER_PAIR * blocks + _BYTES_PER_LINK * degree), psutil.virtual_memory().total
-    if need > have:
-        raise InputError(
-            f"{peers:,} peers with {blocks:,} transactions and {degree:,} neighbours each need about "
-            f"{need / 2**30:,.0f} GB, and this machine has {have / 2**30:.0f}. Lower one, or use a cluster"
-        )
+def on_a_cluster(actors: Actors, address: str | None) -> bool:
+    return actors != 0 and (address or os.environ.get("RAY_ADDRESS") or "local") != "local"
 
 
-def _drive(plan: Plan, actors: Actors, address: str | None, progress: Progress) -> Evidence:
-    def watch(round: int) -> None:
-        progress(round, plan.last_round)
-
+def _drive(plan: Plan, actors: Actors, cluster: ModuleType | None, watch: Watcher) -> list[Testimony]:
+    if cluster:
+        return run_on_ray(cluster, plan, actors, watch)
     rehearse(plan.scenario)  # With actors too, so that they do not all compile at once.
-    return Evidence(plan, run_here(plan, watch) if actors == 0 else run_on_ray(plan, actors, address, watch))
+    if actors == 0:
+        return run_here(plan, watch)
+    with ray_session("local", plan.scenario.algorithms) as ray:
+        return run_on_ray(ray, plan, actors, watch)

@@ -12,7 +12,7 @@ from nodes.peer import Group
 from orchestrator.engine.links import Links, sort_by_host, transmit
 from orchestrator.engine.mailbox import Mailbox, Parcel
 from orchestrator.engine.meter import Meter
-from orchestrator.results.evidence import Testimony
+from orchestrator.results.testimony import Testimony
 from orchestrator.scenario.plan import Plan
 from orchestrator.scenario.workload import leanings
 
@@ -92,6 +92,9 @@ class Host:
             self._rounds, self._in_round = self._rounds + 1, False
         return outbox
 
+    def write_off(self, lost: range) -> None:
+        self._group.write_off(lost)
+
     def testify(self) -> Testimony:
         usage = self._meter.usage(len(self._peers), self._group.selections, self._max_lag)
         return Testimony(self._group.record(), self._traffic, usage)
@@ -112,14 +115,10 @@ class Host:
         messages, earliest, latest = transmit(
             self._links, int(kind), messages, self._peers.start, self._traffic
         )
-        if self._hosts == 1:
-            if len(messages):
-                self._mailbox.put(Parcel(earliest, latest, Batch(kind, messages, content)))
-            return
-        messages, starts = sort_by_host(messages, self._host_of, self._hosts)
-        for host in np.flatnonzero(starts[1:] > starts[:-1]).tolist():
-            part = Batch(kind, messages[starts[host] : starts[host + 1]], content)
-            if host == self._index:
-                self._mailbox.put(Parcel.of(part))
-            else:
-                outbox[host].parcels.append(Parcel.of(self._group.pack(part)))
+        if self._hosts > 1:
+            messages, foreign, starts = sort_by_host(messages, self._host_of, self._hosts, self._index)
+            for host in np.flatnonzero(starts[1:] > starts[:-1]).tolist():
+                part = Batch(kind, foreign[starts[host] : starts[host + 1]], content)
+                outbox[host].parcels.append(Parcel(earliest, latest, self._group.pack(part)))
+        if len(messages):
+            self._mailbox.put(Parcel(earliest, latest, Batch(kind, messages, content)))

@@ -71,14 +71,22 @@ def _key(key: int, kind: int, message: Any) -> int:
 
 
 @kernel
-def sort_by_host(messages: np.ndarray, host_of: np.ndarray, hosts: int) -> tuple[np.ndarray, np.ndarray]:
-    """The messages in order of their receiver's host, and where each host's begin."""
-    starts = np.zeros(hosts + 1, np.int64)
-    for message in messages:
-        starts[host_of[message.receiver] + 1] += 1
+def sort_by_host(
+    messages: np.ndarray, host_of: np.ndarray, hosts: int, own: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The `own` host's messages, kept in place; the rest in order of host; and where each host's begin."""
+    foreign, starts = np.empty_like(messages), np.zeros(hosts + 1, np.int64)
+    stay, leave = len(messages), 0
+    for index in range(len(messages) - 1, -1, -1):
+        host = host_of[messages[index].receiver]
+        if host != own:
+            starts[host + 1] += 1
+            stay -= 1
+            foreign[leave], messages[index] = messages[index], messages[stay]
+            leave += 1
     starts = np.cumsum(starts)
-    places, ordered = starts.copy(), np.empty_like(messages)
-    for message in messages:
+    places, ordered = starts.copy(), np.empty(leave, messages.dtype)
+    for message in foreign[:leave]:
         ordered[places[host_of[message.receiver]]] = message
         places[host_of[message.receiver]] += 1
-    return ordered, starts
+    return messages[:stay], ordered, starts

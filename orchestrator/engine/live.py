@@ -21,8 +21,8 @@ from nodes.stardust.block import MAX_PARENTS
 from nodes.tangle.views import Views
 from nodes.tips.selector import Requests, Selector
 from orchestrator.engine.clocks import is_over, run_wall
-from orchestrator.engine.coordinator import check_memory
 from orchestrator.engine.host import Host, Status, place
+from orchestrator.engine.memory import Size, check_memory
 from orchestrator.engine.rehearsal import rehearse
 from orchestrator.errors import InputError
 from orchestrator.scenario.algorithms import blaming_plugins
@@ -87,7 +87,7 @@ class LiveNetwork:
 
         with self.lock, blaming_plugins(self._scenario.algorithms):
             try:
-                run_wall(self._host, self._start, wait, lambda outbox: None, keep_going)
+                run_wall(self._host, lambda: self.now, wait, lambda outbox: None, keep_going)
             finally:
                 self._stopped = True
 
@@ -166,7 +166,9 @@ def _stretched(scenario: Scenario, lifetime: float, slot_rate: float) -> Scenari
         return replace(scenario, settings=scenario.settings.model_copy(update=update))
 
     try:
-        check_memory(with_counts(transactions=counts["transactions"] + math.ceil(lifetime * slot_rate)))
+        check_memory(
+            Size.of(with_counts(transactions=counts["transactions"] + math.ceil(lifetime * slot_rate)))
+        )
     except InputError as error:
         raise InputError(f"--lifetime {lifetime:g} is too long for this scenario: {error}") from None
     return with_counts()

@@ -4,7 +4,7 @@ import time
 
 from orchestrator.engine.clocks import Watcher, combined, is_over, run_virtual, run_wall
 from orchestrator.engine.host import Host, Status, place
-from orchestrator.results.evidence import Testimony
+from orchestrator.results.testimony import Testimony
 from orchestrator.scenario.plan import Plan
 
 
@@ -32,5 +32,6 @@ def _run_wall(plan: Plan, watch: Watcher) -> Testimony:
         watch(status.rounds)
         return not is_over(plan, status)
 
-    run_wall(host, time.monotonic(), time.sleep, lambda outbox: None, keep_going)
+    start = time.monotonic()
+    run_wall(host, lambda: time.monotonic() - start, time.sleep, lambda outbox: None, keep_going)
     return host.testify()

@@ -9,13 +9,11 @@ from nodes.messages import Batch
 
 
 class Parcel(NamedTuple):
+    """No message of the batch arrives before `earliest` or after `latest`."""
+
     earliest: float
     latest: float
     batch: Batch
-
-    @classmethod
-    def of(cls, batch: Batch) -> "Parcel":
-        return cls(*_time_range(batch.messages), batch)
 
 
 class Mailbox:
@@ -41,17 +39,11 @@ class Mailbox:
                 self.put(parcel)
             else:
                 count, earliest = _partition(messages, until)
-                due.append(Batch(kind, messages[:count], content))
-                self.put(Parcel(earliest, parcel.latest, Batch(kind, messages[count:], content)))
+                if count:
+                    due.append(Batch(kind, messages[:count], content))
+                if count < len(messages):
+                    self.put(Parcel(earliest, parcel.latest, Batch(kind, messages[count:], content)))
         return due
-
-
-@kernel
-def _time_range(messages: np.ndarray) -> tuple[float, float]:
-    earliest, latest = np.inf, -np.inf
-    for message in messages:
-        earliest, latest = min(earliest, message.time), max(latest, message.time)
-    return earliest, latest
 
 
 @kernel

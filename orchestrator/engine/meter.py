@@ -7,14 +7,14 @@ import sys
 import time
 from collections import defaultdict
 
-from orchestrator.results.evidence import Usage
+from orchestrator.results.testimony import Usage
 
 
 class Meter:
     """`with meter("voting"):` adds a block's CPU time to that purpose. Blocks do not nest."""
 
     def __init__(self) -> None:
-        self._began = time.process_time()
+        self._began, self._began_cpu = time.monotonic(), time.process_time()
         self._seconds: dict[str, float] = defaultdict(float)
 
     def __call__(self, purpose: str) -> "Meter":
@@ -28,12 +28,15 @@ class Meter:
         self._seconds[self._purpose] += time.thread_time() - self._entered
 
     def usage(self, peers: int, selections: int, max_lag: float | None) -> Usage:
+        cpu = time.process_time() - self._began_cpu
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         return Usage(
             host=socket.gethostname(),
             pid=os.getpid(),
+            cores=os.cpu_count() or 1,
             peers=peers,
-            cpu_s=time.process_time() - self._began,
+            cpu_s=cpu,
+            load=cpu / (time.monotonic() - self._began),
             voting_cpu_s=self._seconds["voting"],
             selecting_cpu_s=self._seconds["selecting"],
             selections=selections,

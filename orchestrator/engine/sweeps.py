@@ -7,13 +7,16 @@ from collections import deque
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing, nullcontext
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from orchestrator.engine.cluster import ray_session
-from orchestrator.engine.coordinator import Progress, check_memory, check_placement
+from orchestrator.engine.coordinator import Progress, check_placement, on_a_cluster
 from orchestrator.engine.local import run_here
+from orchestrator.engine.memory import Size, check_memory, gigabytes
+from orchestrator.engine.placement import machines_of
 from orchestrator.engine.rehearsal import rehearse
-from orchestrator.errors import RunError
+from orchestrator.errors import InputError, RunError
 from orchestrator.results.aggregate import Outcome, SweepResults
 from orchestrator.results.evidence import Evidence
 from orchestrator.results.journal import Journal
@@ -51,14 +54,15 @@ def sweep(
     """
     check_placement(actors, address)
     grid = scenario if isinstance(scenario, Grid) else Grid(scenario, vary or {}, overrides or {}, seeds)
-    for variant in grid.scenarios if not address else []:
-        check_memory(variant)
+    largest = max(map(Size.of, grid.scenarios), key=lambda size: size.in_one_process)
+    if not on_a_cluster(actors, address):
+        check_memory(largest)
     journal = Journal(Path(out), grid) if out is not None else None
     with journal or nullcontext([]) as outcomes:
         runs = sorted(set(range(len(grid))) - {outcome.run for outcome in outcomes})
         progress(len(outcomes), len(grid))
         with closing(
-            _here(grid, runs) if actors == 0 or not runs else _on_ray(grid, runs, actors, address)
+            _here(grid, runs) if actors == 0 or not runs else _on_ray(grid, runs, largest, actors, address)
         ) as work:
             for finished in work:
                 outcomes += finished
@@ -76,11 +80,16 @@ def _measure(run: int, scenario: Scenario) -> Outcome:
         with blaming_plugins(scenario.algorithms):
             rehearse(scenario)
             began = time.process_time()
-            evidence = Evidence(plan := make_plan(scenario), run_here(plan))
+            plan = make_plan(scenario)
+            check_memory(Size.of(scenario, plan.setup.blocks))
+            evidence = Evidence(plan, run_here(plan))
             metrics = Results(evidence).metrics
     except Exception as error:
         return Outcome(
-            run, {}, {}, str(error) if isinstance(error, RunError) else f"{type(error).__name__}: {error}"
+            run,
+            {},
+            {},
+            str(error) if isinstance(error, InputError | RunError) else f"{type(error).__name__}: {error}",
         )
     (usage,) = evidence.usages
     timing = {
@@ -105,15 +114,25 @@ def _task(pickled_runs: bytes) -> tuple[list[Outcome], float]:
     return outcomes, (time.monotonic() - began) / len(outcomes)
 
 
+def _room(ray: ModuleType, largest: Size) -> int:
+    """How many runs the cluster holds at once."""
+    need = largest.in_one_process
+    if room := sum(int(min(machine.cores, machine.memory // need)) for machine in machines_of(ray)):
+        return room
+    raise RunError(f"{largest} need about {gigabytes(need)} in each run, more than any machine offers")
+
+
 def _on_ray(
-    grid: Grid, runs: list[int], actors: int | None, address: str | None
+    grid: Grid, runs: list[int], largest: Size, actors: int | None, address: str | None
 ) -> Generator[list[Outcome], None, None]:
     """Ray reruns a task whose process or machine is lost. If that goes on, its runs are tried one by one."""
-    with ray_session(address, (choice for variant in grid.scenarios for choice in variant.algorithms)) as ray:
-        task = ray.remote(num_cpus=1, max_retries=2, enable_task_events=False)(_task)
-        at_once = actors or max(int(ray.cluster_resources().get("CPU", 1)), 1)
+    algorithms = (choice for scenario in grid.scenarios for choice in scenario.algorithms)
+    with ray_session(address, algorithms) as ray:
+        memory = largest.in_one_process
+        task = ray.remote(num_cpus=1, memory=memory, max_retries=2, enable_task_events=False)(_task)
         waiting, suspects, running, size = deque(runs), deque[int](), dict[Any, list[int]](), 1
         while waiting or suspects or running:
+            at_once = min(_room(ray, largest), actors or len(grid))  # Machines may come and go.
             while (waiting or suspects) and len(running) < at_once:
                 count = min(size, len(waiting) // (2 * at_once) + 1)
                 batch = [suspects.pop()] if suspects else [waiting.popleft() for _ in range(count)]
@@ -128,6 +147,7 @@ def _on_ray(
                     ray.exceptions.WorkerCrashedError,
                     ray.exceptions.OutOfMemoryError,
                     ray.exceptions.NodeDiedError,
+                    ray.exceptions.ObjectLostError,
                 ):
                     if len(batch) > 1:
                         suspects += batch

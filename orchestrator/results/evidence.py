@@ -1,43 +1,23 @@
 """The records of all hosts, put together so that their placement no longer shows."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from nodes.record import Record, Standing
+from nodes.record import Standing
 from nodes.setup import NONE
+from orchestrator.results.losses import with_losses_as_crashes
+from orchestrator.results.testimony import Testimony
 from orchestrator.scenario.plan import Plan
-
-
-class Usage(NamedTuple):
-    """A row of resources.csv."""
-
-    host: str
-    pid: int
-    peers: int
-    cpu_s: float
-    voting_cpu_s: float
-    selecting_cpu_s: float
-    selections: int  # blocks whose parents the selector chose
-    peak_memory_mb: float
-    max_lag_s: float | None  # the most that it fell behind the wall clock
-
-
-class Testimony(NamedTuple):
-    """What one host hands in."""
-
-    record: Record
-    traffic: np.ndarray  # per peer: messages and bytes sent
-    usage: Usage
 
 
 class Evidence:
     """Arrays have a row per peer, or a column per block with genesis first."""
 
     def __init__(self, plan: Plan, testimonies: list[Testimony]) -> None:
-        self.plan, self.setup, self.schedule = plan, plan.setup, plan.setup.schedule
-        records = [testimony.record for testimony in testimonies]
+        self.plan = plan
+        self.setup, records = with_losses_as_crashes(plan.setup, testimonies)
+        self.schedule = self.setup.schedule
         self.voted, self.rewarded = plan.setup.votes, records[0].rewarded
         self.status = _stack([record.status for record in records])
         self.liked = _stack([record.liked for record in records])
@@ -46,17 +26,21 @@ class Evidence:
         self.weights = _stack_if_kept([record.weights for record in records])
         self.traffic = _stack([testimony.traffic for testimony in testimonies])
         self.usages = [testimony.usage for testimony in testimonies]
+        self.silences = [testimony.silences for testimony in testimonies]
+        self.lost = np.concatenate([np.full(usage.peers, usage.lost_s is not None) for usage in self.usages])
 
         self.parents = np.full((self.setup.blocks, self.setup.max_parents), NONE, np.int32)
         self.issued_at = np.zeros(self.setup.blocks)
         for record in records:
-            self.parents[record.issued.ids] = record.issued.parents
-            self.issued_at[record.issued.ids] = record.issued.issued_at
+            self.parents[record.stored.ids] = record.stored.parents
+            self.issued_at[record.stored.ids] = record.stored.issued_at
 
         # Under the wall clock, some hosts run a little past the end.
-        finished = max(record.rounds for record in records)
-        self.rounds = min(finished, *(len(record.standings) for record in records))
-        self.standings = Standing(*np.sum([record.standings[: self.rounds] for record in records], axis=0).T)
+        closed = min(len(record.standings) for record in records)
+        sums = np.sum([record.standings[:closed] for record in records], axis=0)
+        finished = Standing(*sums.T).done == len(self.honest_peers) * (self.setup.blocks - 1)
+        self.rounds = int(np.argmax(finished)) + 1 if finished.any() else closed
+        self.standings = Standing(*sums[: self.rounds].T)
 
     @cached_property
     def honest_peers(self) -> np.ndarray:

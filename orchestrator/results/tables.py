@@ -10,11 +10,13 @@ import polars as pl
 from nodes.opinions import CONFIRMED, JOINED, REJECTED
 from nodes.setup import NONE
 from orchestrator.results.dag import Dag
-from orchestrator.results.evidence import Evidence, Usage
+from orchestrator.results.evidence import Evidence
+from orchestrator.results.faults import fault_table
 from orchestrator.results.ledgers import Ledgers
 from orchestrator.results.statistics import Metric
+from orchestrator.results.testimony import Usage
 
-TABLES = ("transactions", "peers", "timeline", "resources", "summary")
+TABLES = ("transactions", "peers", "timeline", "faults", "resources", "summary")
 
 
 class Results:
@@ -88,7 +90,7 @@ class Results:
         strategies = [entry.strategy for entry in evidence.plan.scenario.settings.attacks]
         confirmed = evidence.status[:, 1:] == CONFIRMED
         counts = {"confirmed": confirmed.sum(axis=1), "rejected": (evidence.status == REJECTED).sum(axis=1)}
-        return pl.DataFrame(
+        table = pl.DataFrame(
             {
                 "peer": np.arange(evidence.setup.peers),
                 "role": pl.Series(["honest", *strategies]).gather(evidence.setup.role_of_peers() + 1),
@@ -99,6 +101,9 @@ class Results:
                 "messages": evidence.traffic[:, 0],
                 "bytes": evidence.traffic[:, 1],
             }
+        )
+        return table.with_columns(
+            pl.when(pl.Series(~evidence.lost)).then(pl.exclude("peer", "role", "alive"))
         )
 
     @cached_property
@@ -122,9 +127,13 @@ class Results:
         )
 
     @cached_property
+    def faults(self) -> pl.DataFrame:
+        return fault_table(self._evidence)
+
+    @cached_property
     def resources(self) -> pl.DataFrame:
         table = pl.DataFrame(self._evidence.usages, schema=Usage._fields, orient="row")
-        return table.with_columns(pl.col("max_lag_s").cast(pl.Float64)).with_row_index("actor")
+        return table.with_columns(pl.col(pl.Null).cast(pl.Float64)).with_row_index("actor")
 
 
 def _unless(values: np.ndarray, empty: np.ndarray | bool) -> pl.Series:

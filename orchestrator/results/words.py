@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import polars as pl
+
 from orchestrator.results.tables import Results
 
 _FAULTS = {
@@ -24,12 +26,22 @@ def describe(results: Results, round_time: float) -> str:
     lines.append(", ".join(f"{name} {value}" for name, value in figures.items() if value).capitalize())
     if late := (results.peers["role"] != "honest").sum() - metrics["attackers"]:
         lines.append(f"The run ended before {late} of the attackers had begun.")
-    lag: Any = results.resources["max_lag_s"].max()
-    if lag and lag > round_time / 4:
-        lines.append(
-            f"A host fell {lag:.2f} s behind the wall clock, so votes may have come late. See resources.csv."
-        )
+    lines += map(_mishap, results.faults.filter(~pl.col("planned")).iter_rows(named=True))
+    behind = results.resources.filter(pl.col("max_lag_s") > round_time / 4)
+    for host, lag in behind.group_by("host", maintain_order=True).agg(pl.col("max_lag_s").max()).rows():
+        lines.append(f"{host} could not keep time: it fell {lag:.2f} s behind, so votes may have come late.")
     return "\n".join(filter(None, lines))
+
+
+def _mishap(fault: Mapping[str, Any]) -> str:
+    if fault["kind"] == "crash":
+        return (
+            f"An actor on {fault['hosts']} was lost at {fault['start_s']:.1f} s. "
+            f"Its {fault['peers']:,} peers count as crashed."
+        )
+    until = "the end" if fault["end_s"] is None else f"{fault['end_s']:.1f} s"
+    between = fault["hosts"].replace(" ", " and ")
+    return f"No mail passed between actors on {between} from {fault['start_s']:.1f} s until {until}."
 
 
 def _reason(metrics: Mapping[str, Any]) -> str:

@@ -38,7 +38,10 @@ class Scenario:
 
     @property
     def lossy(self) -> bool:
-        return self.settings.network.loss > 0 or any(fault.share for fault in self.settings.faults)
+        """Whether messages may go missing. Under the wall clock they may, with a machine or its cable."""
+        settings = self.settings
+        planned = settings.network.loss > 0 or any(fault.share for fault in settings.faults)
+        return planned or settings.clock == "wall"
 
     def reseeded(self, seed: int) -> "Scenario":
         return replace(self, settings=self.settings.model_copy(update={"seed": seed}))

@@ -47,6 +47,19 @@ def test_no_block_crosses_a_partition_until_it_heals():
     assert (views.stage == VISIBLE).all()
 
 
+def test_a_partition_holds_under_the_wall_clock_too():
+    keys = {"network__latency": 0.0025, "workload__rate": 100.0, "voting__round_time": 0.05}
+    plan = plan_of(SMALL, clock="wall", faults=[PARTITION | {"start": 0.2, "end": 0.75}], **keys)
+    evidence, side = evidence_of(plan), plan.setup.faults.members[0]
+    meanwhile = np.flatnonzero((evidence.issued_at > 0.2) & (evidence.issued_at < 0.75))
+    children, parents = np.repeat(meanwhile, 2), evidence.parents[meanwhile].ravel()
+    both = np.isin(parents, meanwhile)
+    sides = side[plan.setup.schedule.issuer]
+    assert both.any()
+    assert (sides[children[both]] == sides[parents[both]]).all()
+    assert Results(evidence).faults.rows() == [("partition", True, 0.2, 0.75, 8, None)]
+
+
 def test_after_a_partition_guarded_peers_reach_one_ledger_where_allc_forks():
     plan = plan_of("partition")
     side, schedule = plan.setup.faults.members[0], plan.setup.schedule

@@ -32,6 +32,16 @@ class Newest(Selector):
 """
 
 
+def working_actors(process):
+    """Those that have a line open to another."""
+    ends = {}
+    for child in process.children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            if "HostActor" in "".join(child.cmdline()):
+                ends |= {(line.laddr, line.raddr): child for line in child.net_connections() if line.raddr}
+    return list({child for (near, far), child in ends.items() if (far, near) in ends})
+
+
 class TestOnOneCluster:
     @pytest.fixture(autouse=True, scope="class")
     @classmethod
@@ -54,6 +64,19 @@ class TestOnOneCluster:
         assert results.peers["role"].to_list().count("berserk-split") == 2
         assert results.metrics["confirmed_rate"] == 1
         assert results.transactions["last_confirmed_s"].max() % 0.5 > 0  # real times, not the schedule's
+
+    def test_a_wall_clock_run_goes_on_without_an_actor_that_is_killed(self):
+        def kill_one(rounds, total):
+            if rounds >= 4 and not killed:
+                killed.append(working_actors(psutil.Process())[0])
+                killed[0].kill()
+
+        killed, keys = [], {"attacks": [], "network.degree": 8, "voting.round_time": 0.25}
+        results = orchestrator.run("wall-clock", keys, actors=3, progress=kill_one)
+        assert results.resources.drop_nulls("lost_s")["pid"].to_list() == [killed[0].pid]
+        assert results.faults["peers"].to_list() == [4]
+        assert (results.peers["alive"].sum(), results.metrics["confirmed_rate"]) == (8, 1)
+        assert len(results.transactions) < 63
 
     def test_a_plugin_reaches_the_actors_and_its_error_comes_back(self, tmp_path):
         (tmp_path / "newest.py").write_text(PLUGIN)
@@ -85,17 +108,14 @@ def long_run(folder):
         start_new_session=True,
     )
     try:
-        deadline, working = time.monotonic() + 200, {}
+        deadline, working = time.monotonic() + 200, []
         while len(working) < 2:
             assert process.poll() is None
             assert time.monotonic() < deadline
-            time.sleep(0.02)
+            time.sleep(0.1)
             family = process.children(recursive=True)
-            for child in family:
-                with contextlib.suppress(psutil.Error):
-                    if "HostActor.advance" in "".join(child.cmdline()):
-                        working[child.pid] = child
-        yield process, list(working.values()), family
+            working = working_actors(process)
+        yield process, working, family
     finally:
         if process.poll() is None:
             process.kill()
@@ -108,7 +128,7 @@ def survivors(processes):
 
 @pytest.mark.parametrize(
     ("event", "says", "status"),
-    [("ctrl-c", "interrupted", "interrupted"), ("kill", "an actor died", "failed")],
+    [("ctrl-c", "interrupted", "interrupted"), ("kill", "died: its process", "failed")],
 )
 def test_a_run_that_is_cut_short_says_so_and_leaves_nothing_behind(tmp_path, event, says, status):
     with long_run(tmp_path) as (process, actors, family):
