@@ -8,6 +8,7 @@ from nodes.compiled import inner, kernel
 from nodes.messages import HEADER_BYTES, ID_BYTES, MESSAGE, write
 from nodes.opinions import UNSEEN
 from nodes.tangle.views import Views
+from nodes.voting.protocol import Poll
 
 # One vote. The low bit counts as a like and the high bit as an answer.
 SILENCE, DISLIKE, LIKE = 0, 2, 3
@@ -107,30 +108,23 @@ def honest_votes(status: np.ndarray, liked: np.ndarray, votes: np.ndarray) -> No
 
 
 @kernel
-def tally(
-    answers: np.ndarray, sheet: Sheet, first_peer: int, start: int, likes: np.ndarray, heard: np.ndarray
-) -> None:
-    """Add each answer's votes to its receiver's counts, whose columns begin at `start`."""
-    low = max(start, sheet.start)
-    high = min(start + likes.shape[1], sheet.start + sheet.votes.shape[1])
+def tally(answers: np.ndarray, sheet: Sheet, poll: Poll, filled: np.ndarray) -> None:
+    """Add each answer's votes to its receiver's counts, once for each place in its quorum."""
+    low = max(poll.start, sheet.start)
+    high = min(poll.start + poll.likes.shape[1], sheet.start + sheet.votes.shape[1])
     if low < high:
-        _tally(answers, sheet.votes, low - sheet.start, first_peer, low - start, high - low, likes, heard)
+        _tally(answers, sheet.votes, low - sheet.start, high - sheet.start, low - poll.start, poll, filled)
 
 
 @inner
 def _tally(
-    answers: np.ndarray,
-    votes: np.ndarray,
-    source: int,
-    first_peer: int,
-    target: int,
-    width: int,
-    likes: np.ndarray,
-    heard: np.ndarray,
+    answers: np.ndarray, votes: np.ndarray, start: int, stop: int, target: int, poll: Poll, filled: np.ndarray
 ) -> None:
     for answer in answers:
-        row = answer.receiver - first_peer
-        add_votes(votes[answer.row, source : source + width], likes[row, target:], heard[row, target:])
+        row = answer.receiver - poll.first_peer
+        if not filled[row, answer.subject]:
+            filled[row, answer.subject] = True
+            add_votes(votes[answer.row, start:stop], poll.likes[row, target:], poll.answers[row, target:])
 
 
 @inner

@@ -21,6 +21,7 @@ class Voter:
         self._quorum_key = context.key("quorum")
         self._counted = context.setup.honestly_issued()
         self._poll: Poll
+        self._filled: np.ndarray  # per peer, the places in this round's quorum that have answered
         self.undecided = slice(1, 1)  # outside it, no peer of the group holds anything pending
 
     def open_round(self, round: int, now: float, identities: np.ndarray, up: np.ndarray) -> list[Batch]:
@@ -37,6 +38,7 @@ class Voter:
         self._poll = _new_poll(self._opinions, round, first_peer, slice(start, end))
         if start == end or not protocol.asks(round):
             return []
+        self._filled = np.zeros((len(pending), protocol.quorum), np.bool_)
         rows = np.flatnonzero(pending)
         askers = rows + first_peer
         quorums = draw_quorums(
@@ -52,9 +54,8 @@ class Voter:
         return Batch(Kind.ANSWER, answers, Sheet(question.round, question.start, votes))
 
     def hear(self, answers: np.ndarray, sheet: Sheet) -> None:
-        poll = self._poll
-        if sheet.round == poll.round:
-            tally(answers, sheet, poll.first_peer, poll.start, poll.likes, poll.answers)
+        if sheet.round == self._poll.round:
+            tally(answers, sheet, self._poll, self._filled)
 
     def close_round(self, now: float) -> np.ndarray:
         """Decide, and return each peer's reward for the round."""
