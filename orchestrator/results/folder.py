@@ -2,12 +2,14 @@
 
 import contextlib
 import hashlib
+import os
 import platform
+import tempfile
 import time
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import tomli_w
 
@@ -17,6 +19,7 @@ from orchestrator.results.tables import TABLES, Results
 from orchestrator.scenario.plan import Plan
 
 FORMAT = 1
+_ROW_BYTES = 250  # more than any table takes for a row
 
 
 def versions() -> dict[str, str]:
@@ -43,6 +46,7 @@ class RunFolder:
     def __enter__(self) -> None:
         try:
             self.path.mkdir(parents=True, exist_ok=True)
+            self._reserve = self._reserved_room()
             if any(self.path.iterdir()):
                 raise FileExistsError
             (self.path / "run.json").touch(exist_ok=False)  # Of two runs that get this far, one fails here.
@@ -58,14 +62,17 @@ class RunFolder:
             raise InputError(f"cannot write to {self.path}: {error.strerror}") from None
 
     def finish(self, results: Results) -> None:
+        tables = {name: getattr(results, name) for name in TABLES}
+        self._reserve.close()
         try:
-            for table in TABLES:
-                write_csv(self.path / f"{table}.csv", getattr(results, table))
+            for name, table in tables.items():
+                write_csv(self.path / f"{name}.csv", table)
             self._report(status="finished", actor_cpu_s=round(float(results.resources["cpu_s"].sum()), 3))
         except OSError as error:
             raise RunError(f"cannot write the results to {self.path}: {error.strerror}") from None
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._reserve.close()
         if error is not None:
             with contextlib.suppress(OSError):
                 (self.path / "summary.csv").unlink(missing_ok=True)
@@ -73,6 +80,14 @@ class RunFolder:
                     self._report(status="failed", error=str(error))
                 else:
                     self._report(status="interrupted")
+
+    def _reserved_room(self) -> IO[bytes]:
+        """A nameless file as large as the tables, so that a full disk cannot cost a finished run."""
+        setup = self._plan.setup
+        size = 2**16 + _ROW_BYTES * (setup.blocks + setup.peers + self._plan.last_round)
+        file = tempfile.TemporaryFile(dir=self.path)  # noqa: SIM115
+        os.posix_fallocate(file.fileno(), 0, size)
+        return file
 
     def _report(self, **news: Any) -> None:
         write_json(

@@ -5,6 +5,8 @@ import functools
 import hashlib
 import json
 import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -52,46 +54,42 @@ class Journal:
 
     def __enter__(self) -> list[Outcome]:
         """Claim the folder, and return the runs that it has finished before. Failed ones run again."""
-        try:
+        with self._writing(InputError), ExitStack() as on_failure:
             self.path.mkdir(parents=True, exist_ok=True)
             if any(self.path.iterdir()) and not (self.path / _JOURNAL).exists():
                 raise InputError(
                     f"{self.path} holds something other than a sweep. Name a new or empty folder"
                 )
-            self._file = (self.path / _JOURNAL).open("a+b")
-        except OSError as error:
-            raise InputError(f"cannot write to {self.path}: {error.strerror}") from None
-        try:
+            self._file = on_failure.enter_context((self.path / _JOURNAL).open("a+b"))
             self._claim()
-            return self._read()
-        except BaseException:
-            self._file.close()
-            raise
+            outcomes = self._read()
+            on_failure.pop_all()
+        return outcomes
 
     def __exit__(self, *_: object) -> None:
-        self._file.close()
+        with suppress(OSError):  # It would try a write again that has failed, and been reported.
+            self._file.close()
 
     def append(self, outcomes: list[Outcome]) -> None:
-        try:
+        with self._writing(RunError, ". The same command resumes"):
             self._file.write(b"".join(json.dumps(outcome._asdict()).encode() + b"\n" for outcome in outcomes))
             self._file.flush()
             os.fsync(self._file.fileno())
-        except OSError as error:
-            raise RunError(
-                f"cannot write to {self.path}: {error.strerror}. The same command resumes"
-            ) from None
 
     def finish(self, results: SweepResults) -> None:
-        try:
+        with self._writing(RunError, ". The same command resumes"):
             for table in SWEEP_TABLES:
                 write_csv(self.path / f"{table}.csv", getattr(results, table))
             write_json(
                 self.path / "sweep.json", self._about | {"status": "finished", "failed": len(results.errors)}
             )
+
+    @contextmanager
+    def _writing(self, failure: type[Exception], advice: str = "") -> Iterator[None]:
+        try:
+            yield
         except OSError as error:
-            raise RunError(
-                f"cannot write to {self.path}: {error.strerror}. The same command resumes"
-            ) from None
+            raise failure(f"cannot write to {self.path}: {error.strerror}{advice}") from None
 
     def _claim(self) -> None:
         try:

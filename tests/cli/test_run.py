@@ -31,7 +31,7 @@ def test_a_run_writes_every_file_and_says_where(tmp_path, capsys):
     printed = capsys.readouterr().out
     assert "Verdict: pass. The honest peers confirmed every valid transaction" in printed
     assert f"results/{folder.name}" in printed
-    files = {f"{table}.csv" for table in (*REPEATABLE, "resources")} | {"scenario.toml", "run.json"}
+    files = {f"{table}.csv" for table in (*REPEATABLE, "faults", "resources")} | {"scenario.toml", "run.json"}
     assert {path.name for path in folder.iterdir()} == files
     about = json.loads((folder / "run.json").read_text())
     assert (about["format"], about["status"]) == (1, "finished")
