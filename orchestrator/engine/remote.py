@@ -7,7 +7,7 @@ import numpy as np
 
 from orchestrator.engine.actor import Pulse, Whereabouts
 from orchestrator.engine.clocks import Watcher, combined, is_over
-from orchestrator.engine.crew import LONGEST_SILENCE, Crew
+from orchestrator.engine.crew import Crew
 from orchestrator.engine.inquest import inquest
 from orchestrator.engine.memory import Size
 from orchestrator.engine.placement import Actors, machines_of, seat
@@ -16,6 +16,7 @@ from orchestrator.results.testimony import Testimony, Usage
 from orchestrator.scenario.plan import Plan
 
 _PULSE = 0.25  # seconds between two looks at the actors
+_LONGEST_WAIT = 30.0  # for a letter that has been sent
 
 
 def run_on_ray(ray: ModuleType, plan: Plan, actors: Actors, watch: Watcher) -> list[Testimony]:
@@ -51,7 +52,7 @@ class _Run:
                 crew.call("stop")
             cut = self._dead_line(pulses) if pulses == before else None
             stuck_for = stuck_for + _PULSE if cut else 0.0
-            if cut and stuck_for > LONGEST_SILENCE:
+            if cut and stuck_for > _LONGEST_WAIT:
                 raise RunError(cut)
 
     def testimonies(self) -> list[Testimony]:
@@ -70,7 +71,7 @@ class _Run:
                     sender, receiver = self._places[other], self._places[index]
                     return (
                         f"no mail from {sender.host} has reached {receiver.host} ({receiver.address}) for "
-                        f"{LONGEST_SILENCE:g} s. The machines must reach each other on every TCP port"
+                        f"{_LONGEST_WAIT:g} s. The machines must reach each other on every TCP port"
                     )
         return None
 
