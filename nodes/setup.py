@@ -11,6 +11,7 @@ from nodes.faults import Faults
 
 GENESIS = 0
 NONE = -1
+MAX_TRANSACTIONS = 10_000_000  # of each kind, and from each attack
 
 
 class Nature(IntEnum):

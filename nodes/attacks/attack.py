@@ -7,10 +7,14 @@ import numpy as np
 
 from nodes.algorithm import Algorithm, Context
 from nodes.attacks.intel import Intel
-from nodes.setup import Role
+from nodes.setup import MAX_TRANSACTIONS, Role
 from nodes.tangle.view import View
 from nodes.tips.selector import Selector
 from nodes.voting.exchange import DISLIKE
+
+
+class TooManyError(ValueError):
+    """An attack's settings ask for more transactions than a run can have."""
 
 
 class Campaign(NamedTuple):
@@ -31,11 +35,22 @@ class Campaign(NamedTuple):
     def poisson(self, rate: float, end: float = np.inf) -> np.ndarray:
         """Random times at this rate, from the start until `end` or the workload's end."""
         length = max(min(end, self.end) - self.start, 0)
+        _check_count(rate * length)
         return np.sort(self.rng.uniform(self.start, self.start + length, self.rng.poisson(rate * length)))
+
+    def bursts(self, rate: float, size: int) -> np.ndarray:
+        """Even times from the start until the workload's end, for bursts that make up this mean rate."""
+        _check_count(rate * (self.end - self.start))
+        return np.arange(self.start, self.end, size / rate)
 
     def anyone(self, times: np.ndarray) -> np.ndarray:
         """An attacker to issue at each of these times."""
         return self.rng.choice(self.attackers, len(times))
+
+
+def _check_count(transactions: float) -> None:
+    if transactions > MAX_TRANSACTIONS:
+        raise TooManyError(f"it would add {transactions:,.0f} transactions. Allowed: {MAX_TRANSACTIONS:,}")
 
 
 class Extra(NamedTuple):

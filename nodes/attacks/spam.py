@@ -50,7 +50,7 @@ class Blowball(DagAttack):
 
     @classmethod
     def plan(cls, params: Params, campaign: Campaign) -> Extra:
-        bursts = np.arange(campaign.start, campaign.end, params.size / (params.power * campaign.own_rate))
+        bursts = campaign.bursts(params.power * campaign.own_rate, params.size)
         return Extra(bursts.repeat(params.size), campaign.anyone(bursts).repeat(params.size))
 
     def choose(self, view: View, rng: np.random.Generator, count: int) -> list[int]:

@@ -14,7 +14,7 @@ from orchestrator.errors import InputError
 from orchestrator.scenario.loading import Scenario, Source, Template
 
 MAX_COMBINATIONS = 100_000
-MAX_RUNS = 10_000_000
+MAX_RUNS = 1_000_000
 
 
 class Grid:

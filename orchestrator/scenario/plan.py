@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from nodes.algorithm import AlgorithmError
-from nodes.attacks.attack import Campaign, DagAttack, Extra
+from nodes.attacks.attack import Campaign, DagAttack, Extra, TooManyError
 from nodes.draws import generator, key_for
 from nodes.setup import Role, Setup
+from orchestrator.errors import InputError
 from orchestrator.scenario import outages, rules, topology, workload
 from orchestrator.scenario.loading import Scenario
+from orchestrator.scenario.schema import MAX_ROUNDS
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,10 @@ def make_plan(scenario: Scenario) -> Plan:
         rng = generator(key_for(settings.seed, f"attack {index}"))
         campaign = Campaign(role.peers, network.peers, role.start, times[-1], load.rate, rng)
         idle = load.preloaded or not len(role.peers)
-        extras.append(_checked_plan(DagAttack if idle else attack.kind, attack.params, campaign))
+        try:
+            extras.append(_checked_plan(DagAttack if idle else attack.kind, attack.params, campaign))
+        except TooManyError as error:
+            raise InputError(f"attacks.{index}: {error}") from None
         if len(extras[-1].times) and issubclass(attack.kind, DagAttack):
             releases.append(attack.kind.release_time(attack.params, role.start))
     schedule = workload.schedule(load, settings.seed, network.peers, times, extras)
@@ -75,7 +80,12 @@ def make_plan(scenario: Scenario) -> Plan:
     last_block = max(schedule.time[-1] + load.issue_delay, *releases)
     issuing_rounds = 0 if load.preloaded else math.floor(last_block / setup.round_time) + 1
     faulty_rounds = math.ceil(faults.end[np.isfinite(faults.end)].max(initial=0) / setup.round_time)
-    return Plan(scenario, setup, max(issuing_rounds, faulty_rounds) + settings.voting.max_rounds)
+    if (busy_rounds := max(issuing_rounds, faulty_rounds)) > MAX_ROUNDS:
+        raise InputError(
+            f"the last transaction or fault comes after {busy_rounds:.3g} rounds of {setup.round_time:g} s. "
+            f"Allowed: {MAX_ROUNDS:,}. Raise workload.rate or voting.round_time"
+        )
+    return Plan(scenario, setup, busy_rounds + settings.voting.max_rounds)
 
 
 def _checked_plan(attack: Any, params: Any, campaign: Campaign) -> Extra:

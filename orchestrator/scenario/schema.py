@@ -5,9 +5,10 @@ from typing import Annotated, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from nodes.algorithm import Parameters
+from nodes.setup import MAX_TRANSACTIONS
 
 MAX_PEERS = 100_000
-MAX_TRANSACTIONS = 10_000_000
+MAX_ROUNDS = 1_000_000  # while issuing or under faults, and again after that
 TOPOLOGIES = ("small-world", "complete", "random-regular", "scale-free")
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -46,7 +47,7 @@ class Section(Parameters):
 class Voting(Section):
     protocol: str = "allc"
     round_time: Positive | None = None
-    max_rounds: int = Field(100, ge=1)
+    max_rounds: int = Field(100, ge=1, le=MAX_ROUNDS)
 
 
 class Tips(Section):

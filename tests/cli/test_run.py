@@ -74,6 +74,22 @@ def test_a_name_stays_text(tmp_path):
         (["run", "--actors", "some"], "or peers"),
         (["run", "--actors", "0", "--address", "127.0.0.1:1"], "no effect"),
         (["run", "--set", "network.peers=100000", "--set", "workload.transactions=9000000"], "need about"),
+        (["run", "--set", "workload.rate=1e-9"], "Allowed: 1,000,000"),
+        (["run", "--set", "voting.max_rounds=2000000"], "voting.max_rounds"),
+        *(
+            (
+                [
+                    "run",
+                    name,
+                    "--set",
+                    "workload.transactions=100000",
+                    "--set",
+                    f"attacks.0.{name}.power=1000",
+                ],
+                "it would add",
+            )
+            for name in ("flood", "blowball")
+        ),
         (["run", "--speed", "9"], "--speed"),
         (["scenarios", "nothing"], "no such bundled scenario"),
     ],
