@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nodes.compiled import inner
+from nodes.compiled import inner, kernel
 
 MESSAGE = np.dtype(
     [
@@ -33,6 +33,33 @@ class Batch(NamedTuple):
     kind: Kind
     messages: np.ndarray
     content: Any = None  # what the messages refer to, held once: Bodies, a Question or a Sheet
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """As plain bytes, since pickling the type of a record takes longer than most batches do."""
+        return _unpickled, (int(self.kind), bytearray(self.messages.view(np.uint8)), self.content)
+
+
+def _unpickled(kind: int, messages: bytearray, content: Any) -> Batch:
+    return Batch(Kind(kind), np.frombuffer(messages, MESSAGE), content)
+
+
+def joined(arrays: list[np.ndarray]) -> np.ndarray:
+    """NumPy joins records field by field, which is slow, so join their bytes."""
+    if len(arrays) == 1:
+        return arrays[0]
+    return np.concatenate([array.view(np.uint8) for array in arrays]).view(MESSAGE)
+
+
+@kernel
+def subjects(messages: np.ndarray) -> np.ndarray:
+    """Each once, in order."""
+    lowest, highest = messages[0].subject, messages[0].subject
+    for message in messages:
+        lowest, highest = min(lowest, message.subject), max(highest, message.subject)
+    present = np.zeros(highest - lowest + 1, np.bool_)
+    for message in messages:
+        present[message.subject - lowest] = True
+    return np.flatnonzero(present) + lowest
 
 
 @inner

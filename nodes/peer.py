@@ -12,7 +12,7 @@ from nodes.attacks.attack import DagAttack
 from nodes.attacks.liars import Liars, Snapshot
 from nodes.gossip import Gossip
 from nodes.issuer import Issuer
-from nodes.messages import Batch, Kind
+from nodes.messages import Batch, Kind, joined, subjects
 from nodes.opinions import SEEN, UNSEEN, new_opinions
 from nodes.record import Meter, Record, Standing
 from nodes.setup import NONE, Setup
@@ -82,7 +82,7 @@ class Group:
         """Receive, issue, gossip and vote, up to but not including `until`."""
         sent: list[Batch] = []
         if blocks := [batch.messages for batch in inbox if batch.kind == Kind.BLOCK]:
-            sent += self._gossip.receive(blocks[0] if len(blocks) == 1 else _joined(blocks))
+            sent += self._gossip.receive(joined(blocks))
         if self._issuer.next_time < until:
             sent += self._gossip.publish(*self._issuer.issue(until, now))
         for kind, messages, content in inbox:
@@ -126,10 +126,7 @@ class Group:
     def pack(self, batch: Batch) -> Batch:
         """The batch with all that another group needs to read it, and no more."""
         if batch.kind == Kind.BLOCK:
-            ids = np.flatnonzero(
-                np.bincount(batch.messages["subject"] - (low := batch.messages["subject"].min()))
-            )
-            return batch._replace(content=bodies_of(self._views.blocks, ids + low))
+            return batch._replace(content=bodies_of(self._views.blocks, subjects(batch.messages)))
         if batch.kind == Kind.ANSWER:
             used = np.bincount(batch.messages["row"], minlength=len(batch.content.votes)) > 0
             batch.messages["row"] = (np.cumsum(used) - 1)[batch.messages["row"]]
@@ -153,8 +150,3 @@ class Group:
             standings=np.array(self._standings, np.int64),
             rewarded=self._protocol.rewards and polled,
         )
-
-
-def _joined(arrays: list[np.ndarray]) -> np.ndarray:
-    """NumPy joins records field by field, which is slow, so join their bytes."""
-    return np.concatenate([array.view(np.uint8) for array in arrays]).view(arrays[0].dtype)

@@ -41,7 +41,7 @@ def new_blocks(count: int, max_parents: int) -> Blocks:
 
 
 def bodies_of(blocks: Blocks, ids: np.ndarray) -> Bodies:
-    return Bodies(ids, blocks.parents[ids], blocks.issued_at[ids])
+    return Bodies(ids, blocks.parents.take(ids, axis=0), blocks.issued_at.take(ids))
 
 
 @kernel

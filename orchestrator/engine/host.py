@@ -1,5 +1,6 @@
 """One group of peers with its links and its mail. Both clocks drive the same host."""
 
+import itertools
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nodes.attacks.liars import Snapshot
-from nodes.messages import Batch
+from nodes.messages import Batch, Kind, joined
 from nodes.peer import Group
 from orchestrator.engine.links import Links, sort_by_host, transmit
 from orchestrator.engine.mailbox import Mailbox, Parcel
@@ -85,7 +86,11 @@ class Host:
         inbox = self._mailbox.take(until)
         for batch in inbox if now else []:
             batch.messages["time"] = now
-        for batch in sent + self._group.step(inbox, until, now):
+        sent += self._group.step(inbox, until, now)
+        if self._hosts > 1 and (blocks := [batch.messages for batch in sent if batch.kind == Kind.BLOCK]):
+            # Packing costs more by the batch than by the message.
+            sent = [Batch(Kind.BLOCK, joined(blocks)), *(batch for batch in sent if batch.kind != Kind.BLOCK)]
+        for batch in sent:
             self._send(batch, outbox)
         if until >= self.round_end:
             self._group.close_round(self.round_end, now)
@@ -117,8 +122,9 @@ class Host:
         )
         if self._hosts > 1:
             messages, foreign, starts = sort_by_host(messages, self._host_of, self._hosts, self._index)
-            for host in np.flatnonzero(starts[1:] > starts[:-1]).tolist():
-                part = Batch(kind, foreign[starts[host] : starts[host + 1]], content)
-                outbox[host].parcels.append(Parcel(earliest, latest, self._group.pack(part)))
+            for host, (start, stop) in enumerate(itertools.pairwise(starts.tolist())):
+                if start < stop:
+                    part = self._group.pack(Batch(kind, foreign[start:stop], content))
+                    outbox[host].parcels.append(Parcel(earliest, latest, part))
         if len(messages):
             self._mailbox.put(Parcel(earliest, latest, Batch(kind, messages, content)))

@@ -1,6 +1,7 @@
 """Letters from actor to actor, over a socket for each pair.
 
 A Ray call takes about a millisecond, which is as long as the work of a whole window.
+Peers mostly agree, so compression makes letters several times smaller, for about what it saves in copying.
 """
 
 import contextlib
@@ -9,6 +10,7 @@ import math
 import pickle
 from typing import Any
 
+import lz4.block
 import zmq
 
 
@@ -48,7 +50,7 @@ class Post:
         self._context.setsockopt(zmq.CONNECT_TIMEOUT, 500)
 
     def send(self, to: int, letter: Any) -> None:
-        content = self._secret + pickle.dumps(letter, protocol=5)
+        content = self._secret + lz4.block.compress(pickle.dumps(letter, protocol=5))
         self.bytes_sent += len(content)
         with contextlib.suppress(zmq.Again):  # A thousand letters are waiting already: the line is dead.
             self._lines[to].send(content, zmq.DONTWAIT, copy=False)
@@ -60,5 +62,6 @@ class Post:
             content = self._inbox.recv(copy=False).buffer
         except zmq.Again:
             return None
-        secret, pickled = content[: len(self._secret)], content[len(self._secret) :]
-        return pickle.loads(pickled) if hmac.compare_digest(secret, self._secret) else None
+        secret, packed = content[: len(self._secret)], content[len(self._secret) :]
+        is_ours = hmac.compare_digest(secret, self._secret)
+        return pickle.loads(lz4.block.decompress(packed)) if is_ours else None

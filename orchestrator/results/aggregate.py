@@ -80,7 +80,7 @@ class SweepResults:
 
 def wilson_interval(happened: pl.Expr, name: str) -> list[pl.Expr]:
     """A rate and its Wilson score interval, which stays honest at 0 and 1."""
-    rate, slack = happened.mean(), ndtri(_LEVEL) ** 2 / happened.count()
+    rate, slack = happened.mean(), float(ndtri(_LEVEL)) ** 2 / happened.count()
     middle = (rate + slack / 2) / (1 + slack)
     reach = (slack * (rate * (1 - rate) + slack / 4)).sqrt() / (1 + slack)
     return _with_bounds(name, rate, (middle - reach).clip(0, rate), (middle + reach).clip(rate, 1))

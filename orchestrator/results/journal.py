@@ -35,7 +35,8 @@ def _code_digest() -> str:
     root, code = Path(__file__).parents[2], hashlib.sha256()
     for folder in ("nodes", "orchestrator/scenario", "orchestrator/engine", "orchestrator/results"):
         for path in sorted((root / folder).rglob("*.py")):
-            code.update(path.read_bytes())
+            if "report" not in path.relative_to(root).parts:
+                code.update(path.read_bytes())
     return f"{code.hexdigest()} {versions()['numpy']} {versions()['networkx']}"
 
 
