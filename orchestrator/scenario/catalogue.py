@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from orchestrator.errors import InputError, choices
+from orchestrator.errors import InputError, choices, closest
 
 DEFAULT = "default"
 
@@ -19,6 +19,9 @@ def find(scenario: str | Path) -> Path:
     """A file, or else the bundled scenario of that name."""
     if Path(scenario).is_file():
         return Path(scenario)
-    if str(scenario) in bundled():
-        return bundled()[str(scenario)]
+    if found := bundled().get(str(scenario).lower()):
+        return found
+    beside = (str(path) for path in Path(scenario).parent.glob("*.toml"))
+    if slip := closest(str(scenario), beside, 0.9):
+        raise InputError(f"{scenario}: no such file; did you mean {slip}?")
     raise InputError(f"{scenario}: no such file or bundled scenario; {choices(str(scenario), bundled())}")

@@ -5,12 +5,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
-
 from orchestrator.errors import choices
 from orchestrator.scenario.algorithms import FAMILIES, Choice, Family, blame
 from orchestrator.scenario.keys import KeyFault
-from orchestrator.scenario.numbers import read_numbers
 from orchestrator.scenario.schema import TOPOLOGIES
 
 Parsed = TypeVar("Parsed")
@@ -29,8 +26,6 @@ class Inputs:
             return self._keep(Path(path).name, content), parse(content)
         except OSError as error:
             raise KeyFault(key, f"cannot read {path}: {error.strerror}; {allowed}") from None
-        except UnicodeDecodeError:
-            raise KeyFault(key, f"{path} is not UTF-8 text. Save it as UTF-8") from None
         except ValueError as error:
             raise KeyFault(key, f"{path}: {error}") from None
 
@@ -47,9 +42,8 @@ class Inputs:
         try:
             kind = choice.kind
         except Exception as error:
-            raise KeyFault(
-                key, blame(error, [choice]) or f"cannot load {spec}: {_cause(error, choice)}"
-            ) from None
+            complaint = blame(error, [choice]) or f"cannot load {spec}: {load_failure(error, family.base)}"
+            raise KeyFault(key, complaint) from None
         if not (isinstance(kind, type) and issubclass(kind, family.base)):
             raise KeyFault(
                 key, f"{spec} is not a subclass of {family.base.__module__}.{family.base.__name__}"
@@ -67,22 +61,13 @@ class Inputs:
         return name
 
 
-def _cause(error: Exception, choice: Choice) -> str:
-    return f"it defines no {choice.name}" if isinstance(error, AttributeError) else str(error)
-
-
-def latency_matrix(content: bytes, peers: int) -> np.ndarray:
-    matrix = read_numbers(content)
-    if matrix.shape != (peers, peers):
-        raise ValueError(
-            f"it has {len(matrix)} rows of {matrix.shape[1]}. Allowed: {peers} of {peers}, one per peer"
-        )
-    too_short = np.argwhere((matrix < 1e-6) & ~np.eye(peers, dtype=bool))
-    if len(too_short):
-        raise ValueError(
-            "row {}, column {} is under 1e-6. Allowed: 0 on the diagonal only".format(*too_short[0] + 1)
-        )
-    return matrix
+def load_failure(error: Exception, base: type) -> str:
+    """Why a plug-in cannot be had. For a wrong name, the module's own subclasses of `base` are offered."""
+    if not (isinstance(error, AttributeError) and inspect.ismodule(error.obj)):
+        return str(error)
+    classes = inspect.getmembers(error.obj, inspect.isclass)
+    own = (name for name, kind in classes if issubclass(kind, base) and kind.__module__ == error.obj.__name__)
+    return f"it defines no {error.name}; {choices(str(error.name), own)}"
 
 
 def sections(data: dict[str, Any]) -> Iterator[tuple[str, Family, dict[str, Any]]]:

@@ -1,13 +1,13 @@
 """Dotted keys: setting them, and saying what is wrong with one."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from orchestrator.errors import InputError, choices
+from orchestrator.errors import InputError, choices, closest
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -24,6 +24,7 @@ _TYPES = {
     "string": "text",
     "array": "a list, as in [[double brackets]] for tables",
 }
+_ABOUT_A_LIST = ("list_type", "missing")
 
 
 class KeyFault(Exception):  # noqa: N818
@@ -74,23 +75,29 @@ def validated(model: type[Model], data: Mapping[str, Any], prefix: str = "") -> 
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        raise _explain(model, error.errors()[0], prefix) from None
+        # A misspelt key is also a missing one, and the misspelling says more.
+        first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        raise _explain(model, first, prefix) from None
+
+
+def dotted_keys(model: type[BaseModel], prefix: str = "") -> Iterator[str]:
+    for name, field in model.model_fields.items():
+        yield prefix + name
+        for table in _tables(field.annotation):
+            yield from dotted_keys(table, f"{prefix}{name}{'.' if table is field.annotation else '.0.'}")
 
 
 def _explain(model: type[BaseModel], error: ErrorDetails, prefix: str) -> KeyFault:
-    path = [prefix] if prefix else []
+    path, everywhere = [prefix] if prefix else [], dotted_keys(model)
     for part in error["loc"]:
         path.append(str(part))
         if isinstance(part, int):
             continue
         if part not in model.model_fields:
-            return KeyFault(".".join(path), f"unknown key; {choices(part, model.model_fields)}")
-        annotation = model.model_fields[part].annotation
-        tables: list[Any] = [kind for kind in (annotation, *get_args(annotation)) if _is_table(kind)]
-        if not tables or (error["type"] == "list_type" and part == error["loc"][-1]):
-            allowed = _describe(model.model_json_schema()["properties"][part])
-            reason = error["msg"].removeprefix("Value error, ") if error["type"] == "value_error" else allowed
-            return KeyFault(".".join(path), f"{error['input']!r} is not allowed. Allowed: {reason}")
+            return KeyFault(".".join(path), f"unknown key; {choices(part, model.model_fields, everywhere)}")
+        tables = _tables(model.model_fields[part].annotation)
+        if not tables or (error["type"] in _ABOUT_A_LIST and part == error["loc"][-1]):
+            return KeyFault(".".join(path), _refusal(error, model.model_json_schema()["properties"][part]))
         model = tables[0]
     complaint = (
         "must be a table" if error["type"] == "model_type" else error["msg"].removeprefix("Value error, ")
@@ -98,15 +105,37 @@ def _explain(model: type[BaseModel], error: ErrorDetails, prefix: str) -> KeyFau
     return KeyFault(".".join(path), complaint)
 
 
-def _is_table(kind: Any) -> bool:
-    return isinstance(kind, type) and issubclass(kind, BaseModel)
+def _refusal(error: ErrorDetails, schema: dict[str, Any]) -> str:
+    """A table or a list is not quoted, as it may hold a token."""
+    value, own_rule = error["input"], error["type"] == "value_error"
+    allowed = error["msg"].removeprefix("Value error, ") if own_rule else _describe(schema)
+    if error["type"] == "missing":
+        return f"it is missing. Allowed: {allowed}"
+    guess = isinstance(value, str) and _guess(value, schema)
+    given = "a table" if isinstance(value, dict) else "this list" if isinstance(value, list) else repr(value)
+    return f"{given} is not allowed{f'; did you mean {guess}?' if guess else '.'} Allowed: {allowed}"
+
+
+def _guess(text: str, schema: dict[str, Any]) -> str | None:
+    if schema.get("type") != "string" and not isinstance(parse_value("", text.lower()), str):
+        return f"{text.lower()}, with no quotes"
+    return closest(text, (str(name) for option in schema.get("anyOf", [schema]) for name in _named(option)))
+
+
+def _named(schema: dict[str, Any]) -> list[Any]:
+    return [schema["const"]] if "const" in schema else schema.get("enum", [])
+
+
+def _tables(annotation: Any) -> list[type[BaseModel]]:
+    kinds = (annotation, *get_args(annotation))
+    return [kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)]
 
 
 def _describe(schema: dict[str, Any]) -> str:
     if "anyOf" in schema:
         return "; or ".join(_describe(option) for option in schema["anyOf"] if option.get("type") != "null")
-    if "enum" in schema or "const" in schema:
-        return ", ".join(map(str, schema.get("enum") or [schema["const"]]))
+    if names := _named(schema):
+        return ", ".join(map(str, names))
     bounds = " and ".join(f"{words} {schema[bound]}" for bound, words in _BOUNDS.items() if bound in schema)
     if "maxLength" in schema:
         bounds = f"of {schema.get('minLength', 0)} to {schema['maxLength']} characters"

@@ -2,7 +2,6 @@
 
 import copy
 import functools
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,9 +12,12 @@ import numpy as np
 from orchestrator.errors import InputError, choices
 from orchestrator.scenario import catalogue, rules, topology
 from orchestrator.scenario.algorithms import Choice, Family, built_in
-from orchestrator.scenario.inputs import Inputs, anchor, latency_matrix, sections
-from orchestrator.scenario.keys import KeyFault, assign, validated
+from orchestrator.scenario.inputs import Inputs, anchor, sections
+from orchestrator.scenario.keys import KeyFault, assign, dotted_keys, validated
+from orchestrator.scenario.latencies import latency_matrix
 from orchestrator.scenario.schema import TOPOLOGIES, Settings
+from orchestrator.scenario.spelling import plugin_names, respelt
+from orchestrator.scenario.text import read_toml
 
 Source = str | Path | Mapping[str, Any] | None
 
@@ -48,28 +50,26 @@ class Template:
     """A scenario's text, from which variants are made."""
 
     def __init__(self, source: Source) -> None:
+        self._path = None
         if isinstance(source, Mapping):
             self.label, self._data = "scenario", copy.deepcopy(dict(source))
             return
-        path = catalogue.find(catalogue.DEFAULT if source is None else source)
+        self._path = path = catalogue.find(catalogue.DEFAULT if source is None else source)
         self.label = str(path) if path.parent.name != "bundled" else path.name
         try:
-            self._data = {"name": path.stem} | tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        except UnicodeDecodeError:
-            raise InputError(f"{self.label}: it is not UTF-8 text. Save it as UTF-8") from None
-        except (OSError, tomllib.TOMLDecodeError) as error:
+            self._data = read_toml(path.read_bytes())
+        except (OSError, ValueError) as error:
             raise InputError(f"{self.label}: {error}") from None
-        anchor(self._data, path.parent)
 
     def variant(self, overrides: Mapping[str, Any], also_named: Iterable[Any] = ()) -> Scenario:
         """`also_named` lists plug-ins whose tables may stand unused here."""
-        data = copy.deepcopy(self._data)
-        named = [*also_named, *(table.get(family.key) for _, family, table in sections(data))]
+        plugins = plugin_names([self._data, dict(overrides), *also_named])
+        data = self._copy(plugins)
         try:
             for key, value in overrides.items():
                 assign(data, key, value.item() if isinstance(value, np.generic) else copy.deepcopy(value))
             anchor(data, Path())
-            return _resolve(data, {str(spec).rpartition(":")[2] for spec in named if ":" in str(spec)})
+            return _resolve(data, plugins)
         except KeyFault as fault:
             raise self.error(fault.key, fault.complaint, overrides) from None
 
@@ -80,6 +80,16 @@ class Template:
     def refuse_idle(self, idle: Mapping[str, str], overrides: Mapping[str, Any]) -> None:
         for key, reason in idle.items():
             raise self.error(key, f"it would have no effect, because {reason}", overrides)
+
+    def _copy(self, plugins: set[str]) -> dict[str, Any]:
+        data = copy.deepcopy(self._data)
+        if self._path:
+            try:
+                data = {"name": self._path.stem} | respelt(data, plugins)
+            except ValueError as error:
+                raise InputError(f"{self.label}: {error}") from None
+            anchor(data, self._path.parent)
+        return data
 
 
 def load(source: Source = None, overrides: Mapping[str, Any] | None = None) -> Scenario:
@@ -98,10 +108,8 @@ def _resolve(data: dict[str, Any], spare_tables: set[str]) -> Scenario:
     latency, graph = np.zeros((1, 1)), None
     if isinstance(network.latency, str):
         parse = functools.partial(latency_matrix, peers=network.peers)
-        links["latency"], latency = inputs.read(
-            "network.latency", network.latency, "Allowed: seconds above 0, or a CSV file", parse
-        )
-        np.fill_diagonal(latency, 0)
+        allowed = "Allowed: seconds above 0, with a decimal point and no quotes or unit, or a CSV file"
+        links["latency"], latency = inputs.read("network.latency", network.latency, allowed, parse)
     elif network.peers > 1:
         latency += network.latency
     if network.topology not in TOPOLOGIES:
@@ -134,10 +142,9 @@ def _choose(
         if name in family.built_in:
             validated(built_in(key.partition(".")[0], name).kind.Params, unused, f"{key}.{name}")
         elif name not in spare_tables:
-            tables = dict.fromkeys([*family.built_in, own])
-            raise KeyFault(
-                f"{key}.{name}", f"unknown key; {choices(name, fields)}, or a table: {', '.join(tables)}"
-            )
+            allowed = dict.fromkeys([*fields, *family.built_in, own])
+            elsewhere = [*dotted_keys(choice.kind.Params, f"{key}.{own}."), *dotted_keys(Settings)]
+            raise KeyFault(f"{key}.{name}", f"unknown key or table; {choices(name, allowed, elsewhere)}")
     settings = validated(choice.kind.Params, table.pop(own, {}), f"{key}.{own}").model_dump(exclude_none=True)
     if settings:
         table[own] = settings

@@ -1,6 +1,5 @@
 """Who is whose neighbour."""
 
-import io
 import itertools
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from nodes.compiled import kernel
 from nodes.draws import key_for
-from orchestrator.scenario.numbers import read_numbers
+from orchestrator.scenario.graphs import read_graph
 from orchestrator.scenario.schema import Network
 
 _REWIRED = 0.1  # of a small world's links
@@ -52,34 +51,13 @@ def generate(network: Network, seed: int) -> Topology:
 
 
 def read(name: str, content: bytes, peers: int) -> Topology:
-    """From GraphML or an edge list. Nodes become peers in order of number, or if named, of the file."""
-    labels, edges = _graphml(content) if name.lower().endswith(".graphml") else _edge_list(content)
-    if labels != peers:
-        raise ValueError(f"it has {labels} nodes, and network.peers is {peers}")
+    nodes, edges = read_graph(name, content)
+    if nodes != peers:
+        raise ValueError(f"it has {nodes} nodes, and network.peers is {peers}")
     topology = Topology.of(peers, edges)
     if topology.diameter() < 0:
         raise ValueError("some of its nodes have no path to the others")
     return topology
-
-
-def _edge_list(content: bytes) -> tuple[int, np.ndarray]:
-    table = read_numbers(content.replace(b"{}", b""))  # NetworkX ends each line with its empty attributes.
-    if table.shape[1] != 2 or (table % 1).any():
-        raise ValueError("each line must hold two whole numbers, the ends of a link")
-    labels, edges = np.unique(table, return_inverse=True)
-    return len(labels), edges.reshape(-1, 2)
-
-
-def _graphml(content: bytes) -> tuple[int, np.ndarray]:
-    import networkx as nx
-
-    try:
-        graph = nx.read_graphml(io.BytesIO(content))
-    except (nx.NetworkXError, SyntaxError) as error:
-        raise ValueError(f"it is not GraphML: {error}") from None
-    labels = sorted(graph, key=int) if all(label.isdecimal() for label in graph) else list(graph)
-    peer = {label: index for index, label in enumerate(labels)}
-    return len(labels), np.array([(peer[a], peer[b]) for a, b in graph.edges()], int).reshape(-1, 2)
 
 
 @kernel

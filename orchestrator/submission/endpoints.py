@@ -2,17 +2,17 @@
 
 import os
 import ssl
-import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from nodes.algorithm import Parameters
 from orchestrator.errors import InputError, choices
 from orchestrator.scenario.keys import KeyFault, validated
+from orchestrator.scenario.text import decoded, lower_keys, read_toml
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Endpoint:
 
 class _Node(Parameters):
     url: str
-    name: str | None = None
+    name: str = ""
     token: str | None = None
 
 
@@ -32,6 +32,14 @@ class _File(Parameters):
     format: Literal[1] = 1
     ca: str | None = None
     nodes: list[_Node] = Field(min_length=1)
+
+    @field_validator("nodes")
+    @classmethod
+    def _names_differ(cls, nodes: list[_Node]) -> list[_Node]:
+        names = [node.name.lower() for node in nodes if node.name]
+        if len(set(names)) < len(names):
+            raise ValueError("two have the same name")
+        return nodes
 
 
 def endpoints(node: str) -> list[Endpoint]:
@@ -42,20 +50,18 @@ def endpoints(node: str) -> list[Endpoint]:
     file, _, name = (node, "", "") if Path(node).is_file() else node.partition("#")
     listing = _read_listing(Path(file))
     ca = _read_ca(Path(file).parent / Path(listing.ca).expanduser()) if listing.ca else None
-    if found := [
-        _endpoint(entry.url, entry.token, ca) for entry in listing.nodes if name in ("", entry.name)
-    ]:
-        return found
+    if found := [entry for entry in listing.nodes if name.lower() in ("", entry.name.lower())]:
+        return [_endpoint(entry.url.strip(), entry.token, ca) for entry in found]
     raise InputError(f"{file} has no node {name}; {choices(name, (e.name for e in listing.nodes if e.name))}")
 
 
 def _read_listing(path: Path) -> _File:
     try:
-        return validated(_File, {"nodes": []} | tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return validated(_File, lower_keys(read_toml(path.read_bytes())))
     except OSError as error:
         allowed = "a URL that begins with http:// or https://, or an endpoints file"
         raise InputError(f"--node: cannot read {path}: {error.strerror}. Allowed: {allowed}") from None
-    except (UnicodeDecodeError, tomllib.TOMLDecodeError, KeyFault) as error:
+    except (ValueError, KeyFault) as error:
         raise InputError(f"{path}: {error}") from None
 
 
@@ -77,7 +83,7 @@ def _endpoint(url: str, token: str | None, ca: str | None) -> Endpoint:
 
 def _read_ca(path: Path) -> str:
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = decoded(path.read_bytes())
         ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=text)
     except (ssl.SSLError, ValueError, TypeError):
         raise InputError(f"{path} holds no CA certificate in PEM form") from None

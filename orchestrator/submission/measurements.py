@@ -1,20 +1,21 @@
-"""Reads measured submissions: those of `trials collect`, or a user's own, as people save them."""
+"""Reads measured submissions: those of `trials collect`, or a user's own."""
 
-import csv
-import io
-import math
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from orchestrator.errors import InputError
+from orchestrator.errors import InputError, closest
+from orchestrator.scenario.table import Row, check_marks, numbers, read_rows, whole_numbers
 
 FORMAT = 1
 _NEEDED = ("size", "blocks", "latency_s", "cpu_utilisation", "score")
-_WHOLE = ("size", "blocks", "score", "format")
 _FOR_LUCK = ("mining_s", "hashes", "nominal_hashes")
+_WHOLE = ("size", "blocks", "score", "format", "hashes", "nominal_hashes")
+_KNOWN = (*_NEEDED, *_FOR_LUCK, "format")
+_SLIP = 0.8  # how alike an unknown column must be to an absent one, to be taken for a misspelling
 
 
 class Measurements(NamedTuple):
@@ -39,62 +40,66 @@ def luck(row: Mapping[str, Any]) -> float:
 
 def read_measurements(path: Path) -> Measurements:
     try:
-        rows = _rows(path.read_text(encoding="utf-8-sig"))
+        return _measurements(*_table(read_rows(path.read_bytes())))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as CSV UTF-8") from None
-    except (ValueError, csv.Error) as error:
+    except ValueError as error:
         raise InputError(f"{path}: {error}") from None
-    scores = sorted({int(row["score"]) for row in rows})
-    if len(scores) > 1:
-        raise InputError(f"{path} mixes the scores {scores}. A policy is trained for one")
-    size, blocks, latency_s, utilisation = (np.array([row[name] for row in rows]) for name in _NEEDED[:4])
-    luck_s = np.array([luck(row) for row in rows])
-    return Measurements(size.astype(int), blocks.astype(int), latency_s, utilisation, luck_s, scores[0])
 
 
-def _rows(text: str) -> list[dict[str, float]]:
-    """Where semicolons or tabs split the cells, a comma is a decimal mark."""
-    delimiter = max(",;\t", key=text.partition("\n")[0].count)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter)
-    names = [name.strip().lower() for name in next(reader, [])]
+def _table(rows: list[Row]) -> tuple[list[str], list[Row]]:
+    """The columns' names, from the first line that has most of the needed ones, and the rows below it."""
+    if len(rows) < 3:
+        raise ValueError("it has fewer than a header and two measurements")
+    start = max(range(len(rows) - 2), key=lambda place: len(set(_NEEDED) & set(_names(rows[place]))))
+    names = _names(rows[start])
+    unknown = [name for name in names if name not in _KNOWN]
+    for name in _KNOWN:
+        if names.count(name) > 1:
+            raise rows[start].fault(f"two columns are named {name}")
+        if name not in names and (slip := closest(name, unknown, _SLIP)):
+            raise rows[start].fault(f"the column {slip} is unknown; did you mean {name}?")
     if missing := [name for name in _NEEDED if name not in names]:
-        raise ValueError(f"its first line does not name {', '.join(missing)}. Needed: {', '.join(_NEEDED)}")
-    rows = []
-    for cells in reader:
-        if any(map(str.strip, cells)):
-            try:
-                if len(cells) != len(names):
-                    raise ValueError(f"it has {len(cells)} cells, and the first line has {len(names)}")
-                rows.append(_row(dict(zip(names, map(str.strip, cells), strict=True))))
-            except ValueError as error:
-                raise ValueError(f"line {reader.line_num}: {error}") from None
-    if len(rows) < 2:
-        raise ValueError("it has fewer than two measurements")
-    return rows
+        raise ValueError(f"no line names {', '.join(missing)}. Needed: {', '.join(_NEEDED)}")
+    for row in rows[start + 1 :]:
+        if len(row.cells) != len(names):
+            raise row.fault(f"it has {len(row.cells)} cells, and the header has {len(names)}")
+    return names, rows[start + 1 :]
 
 
-def _row(cells: dict[str, str]) -> dict[str, float]:
-    given = [*_NEEDED, *(name for name in (*_FOR_LUCK, "format") if cells.get(name))]
-    row = {name: _number(name, cells[name]) for name in given}
-    if row.get("format", FORMAT) != FORMAT:
-        raise ValueError(f"it has format {cells['format']}, and this version reads {FORMAT}")
-    if not 1 <= row["blocks"] <= row["size"]:
-        raise ValueError("blocks must be from 1 to size")
-    return row
+def _names(row: Row) -> list[str]:
+    """`Latency (s)` is latency_s."""
+    return ["_".join(re.findall(r"[^\W_]+|%", cell.lower())) for cell in row.cells]
 
 
-def _number(name: str, cell: str) -> float:
-    """Whole numbers must be plain digits, since 5,000 and 5.000 could each mean five thousand."""
-    if name in _WHOLE:
-        if not cell.removesuffix(".0").isdecimal():
-            raise ValueError(f"{name} is {cell!r}. Allowed: a whole number, with no separators")
-        return float(cell)
+def _measurements(names: list[str], rows: list[Row]) -> Measurements:
+    columns = {name: _column(name, names.index(name), rows) for name in _KNOWN if name in names}
+    places = [names.index(name) for name in columns]
+    check_marks([Row(row.line, [row.cells[place] for place in places]) for row in rows])
+    size, blocks, latency_s, utilisation, score = (columns[name] for name in _NEEDED)
+    version = columns.get("format", np.zeros(len(rows)))
+    _refuse(rows, (version != FORMAT) & (version != 0), f"this version reads format {FORMAT} only")
+    _refuse(rows, (blocks < 1) | (blocks > size), "blocks must be from 1 to size")
+    _refuse(rows, score != score[0], "it mixes the scores of two nodes. A policy is trained for one")
+    if np.median(utilisation) > 1.5:  # A single short trial can pass 1, as CPU time comes in ticks.
+        raise ValueError("cpu_utilisation looks like percentages. Allowed: shares from 0 to 1")
+    luck_s = [luck(dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)]
+    return Measurements(
+        size.astype(int), blocks.astype(int), latency_s, utilisation, np.array(luck_s), int(score[0])
+    )
+
+
+def _column(name: str, place: int, rows: list[Row]) -> np.ndarray:
+    blank = "" if name in _NEEDED else "0"
+    cells = [Row(row.line, [row.cells[place] or blank]) for row in rows]
     try:
-        number = float(cell.replace(",", "."))
-    except ValueError:
-        number = math.nan
-    if not 0 <= number < math.inf:
-        raise ValueError(f"{name} is {cell!r}. Allowed: a number from 0")
-    return number
+        values = (whole_numbers if name in _WHOLE else numbers)(cells)[:, 0]
+        _refuse(rows, (values < 0) | (values > 2**53), "it is below 0, or too large")
+    except ValueError as error:
+        raise ValueError(f"column {name}, {error}") from None
+    return values
+
+
+def _refuse(rows: list[Row], wrong: np.ndarray, complaint: str) -> None:
+    if wrong.any():
+        raise rows[wrong.argmax()].fault(complaint)

@@ -9,6 +9,7 @@ import numpy as np
 
 from orchestrator.errors import InputError, RunError, choices
 from orchestrator.scenario.algorithms import Choice, blame
+from orchestrator.scenario.inputs import load_failure
 from orchestrator.submission.abs_td3.settings import VARIANTS
 from orchestrator.submission.abs_td3.trained import Trained
 from orchestrator.submission.planner import cheapest_split
@@ -103,7 +104,8 @@ class _Own(Policy):
         return self._policy.caveat(terms)
 
     def _blame(self, error: Exception) -> str:
-        return blame(error, [self._choice]) or f"policy {self._choice.module}:{self._choice.name}: {error}"
+        spec = f"{self._choice.module}:{self._choice.name}"
+        return blame(error, [self._choice]) or f"policy {spec}: {load_failure(error, Policy)}"
 
 
 def _learned(path: Path) -> Learned:

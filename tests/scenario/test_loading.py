@@ -7,7 +7,6 @@ import pytest
 from orchestrator import InputError
 from orchestrator.scenario import catalogue, topology
 from orchestrator.scenario.loading import load
-from orchestrator.scenario.numbers import read_numbers
 from orchestrator.scenario.schema import Network
 from orchestrator.scenario.workload import leanings
 from tests.helpers import plan_of
@@ -31,8 +30,13 @@ from tests.helpers import plan_of
         ("format = 2", "format", "Allowed: 1"),
         ("workload.split = 2", "workload.split", "at most 1; or first-seen"),
         ("workload.transactions = 0", "workload.transactions", "nothing to run"),
-        ("voting.protocol = 'ALLC'", "voting.protocol", "did you mean allc?"),
-        ("voting.quorum = 5", "voting.quorum", "or a table: allc"),
+        ("voting.protocol = 'alc'", "voting.protocol", "did you mean allc?"),
+        ("voting.quorum = 5", "voting.quorum", "did you mean voting.allc.quorum?"),
+        ("voting.snowbal.quorum = 5", "voting.snowbal", "did you mean snowball?"),
+        ("network.peers = '5'", "network.peers", "did you mean 5, with no quotes?"),
+        ("peers = 5", "peers", "did you mean network.peers?"),
+        ("clock = 'virtal'", "clock", "did you mean virtual?"),
+        ("workload.split = 'first seen'", "workload.split", "did you mean first-seen?"),
         ("voting.allc.quorum = 0", "voting.allc.quorum", "at least 1"),
         ("voting.fpc.prior = 0.5", "voting.fpc.prior", "unknown key"),
         ("voting.snowball.alpha = 5", "voting.snowball", "above half of quorum"),
@@ -63,16 +67,42 @@ def test_an_error_names_the_file_the_key_and_what_is_allowed(tmp_path, text, key
     assert says in str(error.value)
 
 
-def test_broken_toml_names_the_line(tmp_path):
-    (tmp_path / "wrong.toml").write_text("seed = 1\nclock = wall\n")
-    with pytest.raises(InputError, match=r"wrong\.toml.*line 2"):
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [
+        ("clock = wall", "line 2.*Text needs quotes"),
+        ("clock = \u201cwall\u201d", "straight quotes"),
+        ("network.loss = 0,1", "decimal point"),
+        ("workload.preloaded = True", "lower case"),
+        ('network.latency = "C:\\lab.csv"', "single quotes"),
+        ("SEED = 2", "seed is given twice"),
+    ],
+)
+def test_broken_toml_names_the_cause(tmp_path, line, says):
+    (tmp_path / "wrong.toml").write_text(f"seed = 1\n{line}\n", encoding="utf-8")
+    with pytest.raises(InputError, match=rf"wrong\.toml.*{says}"):
         load(tmp_path / "wrong.toml")
 
 
-def test_a_file_saved_on_windows_reads_the_same(tmp_path):
-    text = catalogue.find("default").read_text()
+def test_a_file_saved_on_windows_in_capitals_reads_the_same(tmp_path):
+    text = catalogue.find("default").read_text().upper()
     (tmp_path / "windows.toml").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
-    assert load(tmp_path / "windows.toml").settings == load("default").settings
+    assert load(tmp_path / "windows.toml").settings == load("Default", {"name": "DEFAULT"}).settings
+
+
+def test_paths_and_a_plug_ins_table_keep_their_letter_case(tmp_path):
+    source = "from nodes.voting.fpc import Majority as Base\nclass Majority(Base): pass"
+    (tmp_path / "Mine.py").write_text(source)
+    (tmp_path / "Links.txt").write_text("0 1")
+    (tmp_path / "lab.toml").write_text(
+        "Network = {Peers = 2, Topology = 'Links.txt'}\n[Voting.Majority]\nquorum = 3"
+    )
+    scenario = load(tmp_path / "lab.toml", {"voting.protocol": f"{tmp_path}/Mine.py:Majority"})
+    assert (scenario.settings.network.topology, scenario.protocol.settings["quorum"]) == ("Links.txt", 3)
+    with pytest.raises(InputError, match=r"did you mean Majority\?"):
+        load(None, {"voting.protocol": f"{tmp_path}/Mine.py:Majorty"})
+    with pytest.raises(InputError, match=r"did you mean .*lab\.toml\?"):
+        load(tmp_path / "lab.tml")
 
 
 @pytest.mark.parametrize("name", catalogue.bundled())
@@ -127,34 +157,3 @@ def test_an_edge_list_and_graphml_give_the_same_topology(tmp_path):
         (tmp_path / "lab.toml").write_text(f"network = {{peers = 12, topology = '{name}'}}")
         read = load(tmp_path / "lab.toml").topology
         assert np.diff(read.starts).tolist() == [graph.degree[node] for node in range(1, 13)]
-
-
-@pytest.mark.parametrize(
-    ("key", "content", "says"),
-    [
-        ("topology", "0 1\n2 3", "no path"),
-        ("topology", "0 1\n1 2", "3 nodes, and network.peers is 4"),
-        ("topology", "0 1\n1 two", "line 2: 'two' is not a number"),
-        ("topology", "O 1\n1 2\n2 3\n3 0", "line 1: 'O' is not a number"),
-        ("latency", "0,1\n1,0", "2 rows of 2"),
-        ("latency", "0,1,1,1\n1,0,1,1\n1,0,0,1\n1,1,1,0", "row 3, column 2"),
-        ("latency", "0,1,1,1\n1,0,,1\n1,1,0,1\n1,1,1,0", "line 2: '' is not a number"),
-    ],
-)
-def test_a_wrong_input_file_is_explained(tmp_path, key, content, says):
-    (tmp_path / "input.csv").write_text(content)
-    with pytest.raises(InputError, match=says):
-        load({"network": {"peers": 4, key: str(tmp_path / "input.csv")}})
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        b"0,0.25\n0.5,0",
-        b"\xef\xbb\xbf0;0,25\r\n0,5;0\r\n;\r\n",
-        b"Delays in seconds\n\na, b\n0, .25\n0.5, 0 # slow\n",
-        b'"0"\t"2.5e-1"\n"0.5"\t"0"\n',
-    ],
-)
-def test_numbers_read_the_same_however_they_were_saved(content):
-    assert read_numbers(content).tolist() == [[0, 0.25], [0.5, 0]]

@@ -18,6 +18,8 @@ def read(tmp_path, content):
         "\ufeff" + PLAIN.replace("\n", "\r\n"),
         PLAIN.replace(",", ";").replace(".", ",") + ";;;;\n",
         PLAIN.replace(",", "\t").upper(),
+        "Trials of 3 May, lab 2\n\n" + PLAIN.replace("latency_s", "Latency (s)").replace("\n", "\r"),
+        PLAIN.replace("0.5", '"0,5"').replace("5000", "5000.0"),
     ],
 )
 def test_it_reads_the_same_however_it_was_saved(tmp_path, saved):
@@ -35,9 +37,16 @@ def test_it_reads_the_same_however_it_was_saved(tmp_path, saved):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "does not name size"),
+        ("", "fewer than"),
+        (PLAIN.replace("score", "node"), "no line names score"),
+        (PLAIN.replace("isation", "ization"), "did you mean cpu_utilisation?"),
+        (PLAIN.replace("score", "score,nominal_hash").replace("55", "55,9"), "did you mean nominal_hashes?"),
+        (PLAIN.replace("score", "score,Size").replace("55", "55,9"), "two columns are named size"),
+        (PLAIN.replace(",0.25", ",25").replace(",0.75", ",75"), "percentages"),
+        (PLAIN + '5000,1,"1,250",0.2,55', "line 4: '1,250' could hold decimals or thousands"),
+        (PLAIN + "#REF!,1,1,0.2,55", "column size, line 4"),
         (PLAIN.encode("utf-16"), "UTF-8"),
-        (PLAIN + "5000,1,nan,0.2,55", "line 4: latency_s"),
+        (PLAIN + "5000,1,nan,0.2,55", "column latency_s, line 4"),
         (PLAIN + "5.000,1,1,0.2,55", "no separators"),
         (PLAIN + "5000,0,1,0.2,55", "blocks must"),
         (PLAIN + "5000,1,1,5,0.2,55", "6 cells"),

@@ -27,11 +27,11 @@ class Online(Compare):
         start = self.policies[policies[0]]
         if not isinstance(start, Learned):
             raise InputError(f"--policies: {policies[0]} cannot learn. Put a trained policy first")
+        self._hyper = hyper_with(changes, start.trained.facts.hyper)
         if fixed := set(changes) - set(ONLINE_KEYS):
             raise InputError(
                 f"--hyper {min(fixed)}: it cannot change online. Allowed: {', '.join(ONLINE_KEYS)}"
             )
-        self._hyper = hyper_with(changes, start.trained.facts.hyper)
         self._learner = Learner(start.trained, self._hyper, seed)
 
     def ways(self, size: int) -> list[str]:
