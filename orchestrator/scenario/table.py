@@ -5,6 +5,7 @@ import io
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -56,22 +57,17 @@ def read_rows(content: bytes) -> list[Row]:
 
 
 def is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell) is not None
+    return _NUMBER.fullmatch(cell) is not None and math.isfinite(float(cell.replace(",", ".")))
 
 
 def numbers(rows: Sequence[Row]) -> np.ndarray:
     """The cells of rows of one length. The decimal mark is a point or a comma: see `check_marks`."""
-    table = np.empty((len(rows), len(rows[0].cells)))
-    for index, row in enumerate(rows):
-        try:
-            table[index] = [cell.replace(",", ".") for cell in row.cells]
-        except ValueError:
-            table[index] = math.nan
-    for index, place in np.argwhere(~np.isfinite(table))[:1]:
-        row = rows[index]
-        cell = next((cell for cell in row.cells if not is_number(cell)), row.cells[place])
-        raise row.fault(f"{cell!r} is not a number")
-    return table
+    with suppress(ValueError):
+        table = np.fromiter((float(cell.replace(",", ".")) for row in rows for cell in row.cells), float)
+        if np.isfinite(table).all():
+            return table.reshape(len(rows), -1)
+    row, cell = next((row, cell) for row in rows for cell in row.cells if not is_number(cell))
+    raise row.fault(f"{cell!r} is not a number")
 
 
 def whole_numbers(rows: Sequence[Row]) -> np.ndarray:
