@@ -6,6 +6,7 @@ A `Block` that exists is well formed. Whether its work suffices is a matter for 
 import hashlib
 import struct
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 PROTOCOL_VERSION = 2
@@ -46,7 +47,7 @@ class Block:
         if (size := len(bytes(self))) > MAX_BYTES:
             raise BlockError(f"it has {size} bytes, and the limit is {MAX_BYTES}")
 
-    @property
+    @cached_property
     def id(self) -> bytes:
         return digest(bytes(self))
 
@@ -87,7 +88,8 @@ class Block:
             if fields := content.get("payload"):
                 _check_type(fields["type"])
                 payload = TaggedData(*(from_hex(fields.get(name) or "0x") for name in TaggedData._fields))
-            return cls(tuple(map(from_hex, content["parents"])), payload, int(content.get("nonce", 0)))
+            nonce = int(str(content.get("nonce", 0)))  # As text, so that no fraction is rounded.
+            return cls(tuple(map(from_hex, content["parents"])), payload, nonce)
         except KeyError as error:
             raise BlockError(f"it has no {error}") from None
         except (TypeError, ValueError, AttributeError) as error:

@@ -33,14 +33,14 @@ def expected_hashes(size: int, score: int) -> int:
 
 
 def score_of(raw: bytes) -> float:
-    trits = curl(absorbed(raw))
-    return 3 ** (HASH_TRITS - len(np.trim_zeros(trits, "b"))) / len(raw)
+    significant = curl(absorbed(raw)).astype(np.int8).tobytes().rstrip(b"\0")
+    return 3 ** (HASH_TRITS - len(significant)) / len(raw)
 
 
 def absorbed(raw: bytes) -> np.ndarray:
     """Curl's state before the first round: the digest of all but the nonce, the nonce, and zeros."""
     trits = BYTE_TRITS[list(digest(raw[:-NONCE_BYTES]) + raw[-NONCE_BYTES:])].ravel()
-    return np.pad(trits, (0, STATE_TRITS - len(trits)))
+    return np.concatenate([trits, np.zeros(STATE_TRITS - len(trits), int)])
 
 
 def curl(state: np.ndarray) -> np.ndarray:

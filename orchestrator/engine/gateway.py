@@ -9,10 +9,20 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from nodes.stardust.api import BINARY, CORE
-from nodes.stardust.block import ID_BYTES, PROTOCOL_VERSION, Block, BlockError, digest, from_hex, to_hex
+from nodes.stardust.block import (
+    ID_BYTES,
+    MAX_BYTES,
+    PROTOCOL_VERSION,
+    Block,
+    BlockError,
+    digest,
+    from_hex,
+    to_hex,
+)
 from orchestrator.engine.live_ledger import Ledger, UnavailableError
 
 NETWORK_NAME = "tanglebed"
+MAX_REQUEST_BYTES = 262_144  # four times the largest block as JSON
 
 # Clients refuse a node that leaves these out. This one has no tokens, so nothing else reads them.
 _UNUSED_PROTOCOL = {
@@ -33,7 +43,7 @@ _UNUSED_TOKEN = {
 
 def gateway(ledger: Ledger) -> web.Application:
     routes = _Routes(ledger)
-    app = web.Application(middlewares=[_errors_as_json])
+    app = web.Application(middlewares=[_errors_as_json], client_max_size=MAX_REQUEST_BYTES)
     app.add_routes(
         [
             web.get("/health", routes.health),
@@ -97,6 +107,8 @@ class _Routes:
     async def post(self, request: web.Request) -> web.Response:
         if request.content_type not in (BINARY, "application/json"):
             raise web.HTTPUnsupportedMediaType(text=f"a block must be {BINARY} or application/json")
+        if (size := request.content_length or 0) > MAX_REQUEST_BYTES:  # Refused without waiting for it.
+            raise web.HTTPRequestEntityTooLarge(MAX_REQUEST_BYTES, size)
         body = await request.read()
         block = Block.from_bytes(body) if request.content_type == BINARY else Block.from_json(_parsed(body))
         self._ledger.attach(block)
@@ -137,7 +149,7 @@ class _Routes:
 def _parsed(body: bytes) -> Any:
     try:
         return json.loads(body)
-    except ValueError:
+    except (ValueError, RecursionError):
         raise BlockError("it is not JSON") from None
 
 
@@ -149,6 +161,8 @@ async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamR
         status, message = 400, f"invalid block: {error}"
     except UnavailableError as error:
         status, message = 503, str(error)
+    except web.HTTPRequestEntityTooLarge:
+        status, message = 413, f"a request may hold {MAX_REQUEST_BYTES} bytes, and a block {MAX_BYTES}"
     except web.HTTPError as error:
         status, message = error.status, error.text or error.reason
     return web.json_response({"error": {"code": str(status), "message": message}}, status=status)

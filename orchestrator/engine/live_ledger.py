@@ -64,7 +64,10 @@ class Ledger:
         tips = [self._ids[tip] for tip in chosen]
         if fresh := [tip for tip in tips if self._age(tip) <= self.max_age / 2]:
             return sorted(fresh[:_MOST_TIPS])
-        raise UnavailableError("no tips available")
+        raise UnavailableError(
+            f"no tips available: the youngest chosen is {min(map(self._age, tips)):.0f} s old. "
+            "If the network runs late, lower --slots or the scenario's rate"
+        )
 
     def attach(self, block: Block) -> None:
         self._check_health()
@@ -122,10 +125,12 @@ class Ledger:
         """The log has parents before their approvers, and posted blocks in the order of posting."""
         views, row = self._network.views, self._network.gateway
         for index in views.log[row, len(self._ids) : views.visible[row]].tolist():
-            if self._posted and self._entries[self._posted[0]].index == index:
-                self._ids[index] = self._posted.popleft()
+            issued_at = float(views.blocks.issued_at[index])
+            if self._posted and (entry := self._entries[self._posted[0]]).index == index:
+                # Its time in the queue is no part of its age, or a long queue would leave no tip to give.
+                self._ids[index], entry.issued_at = self._posted.popleft(), issued_at
                 continue
             parents = sorted(self._ids[parent] for parent in views.blocks.parents[index] if parent != NONE)
             block = Block(tuple(parents[:MAX_PARENTS]), TaggedData(_BACKGROUND_TAG, b"%d" % index))
-            self._keep(block, float(views.blocks.issued_at[index]), index)
+            self._keep(block, issued_at, index)
             self._ids[index] = block.id

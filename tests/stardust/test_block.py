@@ -1,16 +1,13 @@
+from contextlib import suppress
+
 import pytest
 from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from nodes.stardust.block import MAX_BYTES, Block, BlockError, TaggedData, overhead
+from tests.stardust.strategies import blocks, damaged, json_blocks
 
 A, B = bytes([1] * 32), bytes([2] * 32)
-blocks = st.builds(
-    Block,
-    st.sets(st.binary(min_size=32, max_size=32), min_size=1, max_size=8).map(lambda ids: tuple(sorted(ids))),
-    st.none() | st.builds(TaggedData, st.binary(max_size=64), st.binary(max_size=200)),
-    st.integers(0, 2**64 - 1),
-)
+seeded = settings(derandomize=True, deadline=None, max_examples=100)
 
 
 def test_the_example_of_tip_24():
@@ -23,10 +20,24 @@ def test_the_example_of_tip_24():
     assert bytes(block) == bytes.fromhex(f"02 02 {''.join(parents)} 18000000 {payload} ce6d000000000000")
 
 
-@settings(deadline=None, max_examples=50)
+@seeded
 @given(blocks)
 def test_a_block_survives_both_encodings(block):
     assert Block.from_bytes(bytes(block)) == Block.from_json(block.to_json()) == block
+
+
+@seeded
+@given(blocks.map(bytes).flatmap(damaged))
+def test_what_is_not_refused_has_one_encoding(raw):
+    with suppress(BlockError):
+        assert bytes(Block.from_bytes(raw)) == raw
+
+
+@seeded
+@given(json_blocks)
+def test_json_is_refused_or_keeps_its_nonce(content):
+    with suppress(BlockError):
+        assert str(Block.from_json(content).nonce) == str(content["nonce"])
 
 
 def test_the_largest_block_fits_and_one_more_byte_does_not():
@@ -44,9 +55,9 @@ def test_bad_parents_are_refused(parents):
 
 def test_damaged_bytes_are_refused():
     raw = bytes(Block((A,), TaggedData(b"t", b"data")))
-    for damaged in [*(raw[:end] for end in range(len(raw))), raw + b"\0", b"\3" + raw[1:]]:
+    for broken in [*(raw[:end] for end in range(len(raw))), raw + b"\0", b"\3" + raw[1:]]:
         with pytest.raises(BlockError):
-            Block.from_bytes(damaged)
+            Block.from_bytes(broken)
     with pytest.raises(BlockError, match="type 6"):
         Block.from_bytes(raw[:38] + b"\6" + raw[39:])
 

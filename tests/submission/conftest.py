@@ -1,5 +1,5 @@
 import asyncio
-import threading
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 
 import aiohttp
@@ -22,19 +22,21 @@ QUICK = {
 @contextmanager
 def in_background(manager):
     """An asynchronous context, held open by an event loop in another thread."""
-    loop = asyncio.new_event_loop()
-    thread = threading.Thread(target=loop.run_forever)
-    thread.start()
-    try:
-        entered = asyncio.run_coroutine_threadsafe(manager.__aenter__(), loop).result()
+    entered, leave = Future(), Future()
+
+    async def hold():
+        async with manager as value:
+            entered.set_result(value)
+            await asyncio.wrap_future(leave)
+
+    with ThreadPoolExecutor(1) as thread:
+        # `asyncio.run` ends the handlers that still serve a client that has gone, before it closes the loop.
+        holding = thread.submit(asyncio.run, hold())
         try:
-            yield entered
+            yield next(as_completed([entered, holding])).result()
         finally:
-            asyncio.run_coroutine_threadsafe(manager.__aexit__(None, None, None), loop).result()
-    finally:
-        loop.call_soon_threadsafe(loop.stop)
-        thread.join()
-        loop.close()
+            leave.set_result(None)
+            holding.result()
 
 
 class Proxy:

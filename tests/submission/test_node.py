@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
@@ -111,6 +112,23 @@ def test_an_old_parent_is_refused(quick):
     ledger = Ledger(LiveNetwork(node_scenario(quick), 300.0, 10.0), pow_score=0, max_age=0.0)
     with pytest.raises(BlockError, match="below max depth"):
         ledger.attach(Block((GENESIS_ID,), None))
+
+
+def test_a_block_that_had_to_queue_is_a_fresh_tip_once_it_enters(quick, monkeypatch):
+    network = LiveNetwork(node_scenario(quick), 300.0, 100.0)
+    ledger, block = Ledger(network, pow_score=0, max_age=200.0), Block((GENESIS_ID,), None)
+    ledger.attach(block)
+    entry = network.waiting[0]
+    entry.issued_at -= 150
+    monkeypatch.setattr(network, "select_tips", lambda: [entry.index])
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(network.run)
+        try:
+            eventually(lambda: ledger.standing(block.id).confirmed_in)
+            assert ledger.tips() == [block.id]
+        finally:
+            with network.lock:
+                network.stop()
 
 
 def test_past_its_lifetime_the_node_is_unhealthy(start_node, tanglebed, tmp_path):
