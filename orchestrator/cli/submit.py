@@ -58,14 +58,14 @@ def retrieve(manifest: Path, /, *, node: NodeOption, out: Path, client: ClientOp
     """
     import asyncio
 
-    from orchestrator.submission import transfer
+    from orchestrator.submission import retrieval
     from orchestrator.submission.clients import ClientSettings, open_client
     from orchestrator.submission.endpoints import endpoints
     from orchestrator.submission.words import counted
 
     async def run() -> int:
         async with open_client(endpoints(node)[0], ClientSettings(client=client)) as opened:
-            return (await transfer.retrieve(manifest, opened, out, progress)).size
+            return (await retrieval.retrieve(manifest, opened, out, progress)).size
 
     with progress_bar("blocks") as progress:
         size = asyncio.run(run())

@@ -1,6 +1,7 @@
 """Options that serve, submit, retrieve and trials share."""
 
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from cyclopts import Parameter
@@ -20,6 +21,13 @@ ClientOption = Annotated[
     Literal["native", "sdk"], Parameter(help="native is this project's own; sdk goes through iota-sdk.")
 ]
 Workers = Annotated[int | None, Parameter(help="Threads that mine. By default one per core.")]
+Folder = Annotated[
+    Path | None,
+    Parameter(help="The folder for the results, or one to resume. By default a new one in results/."),
+]
+Hypers = Annotated[
+    list[str] | None, Parameter(negative=(), help="KEY=VALUE for a hyperparameter. Repeatable.")
+]
 
 
 def checked(model: type[Model], **options: Any) -> Model:
@@ -30,6 +38,25 @@ def checked(model: type[Model], **options: Any) -> Model:
         return validated(model, {name: value for name, value in options.items() if value is not None})
     except KeyFault as fault:
         raise InputError(f"--{fault.key.partition('.')[0].replace('_', '-')}: {fault.complaint}") from None
+
+
+def hyper_changes(assignments: list[str] | None) -> dict[str, Any]:
+    from orchestrator.scenario.keys import parse_value, split_assignment
+
+    pairs = (split_assignment(text, "--hyper", "episodes=500") for text in assignments or [])
+    return {key: parse_value(key, value) for key, value in pairs}
+
+
+def trials_folder(out: Path | None, command: str) -> Path:
+    from orchestrator.results.files import default_folder
+
+    return out or default_folder(command)
+
+
+def require_learning() -> None:
+    from orchestrator.submission.extras import require
+
+    require("learn")
 
 
 def notify(message: str) -> None:

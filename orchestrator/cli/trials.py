@@ -1,34 +1,31 @@
-"""tanglebed trials"""
+"""tanglebed trials, and those of its commands that submit"""
 
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import App, Parameter
 
 from orchestrator.cli.options import Assignments, overrides
 from orchestrator.cli.progress import progress_bar
-from orchestrator.cli.submitting import NODE_HELP, ClientOption, checked, notify
-from orchestrator.errors import InputError, choices
+from orchestrator.cli.submitting import (
+    NODE_HELP,
+    ClientOption,
+    Folder,
+    Hypers,
+    checked,
+    hyper_changes,
+    notify,
+    require_learning,
+    trials_folder,
+)
+from orchestrator.cli.training import train, tune
+from orchestrator.errors import InputError
 
 if TYPE_CHECKING:
     from orchestrator.submission.trials.settings import Series, Site
     from orchestrator.submission.trials.studies import Study
 
 trials = App(name="trials", help="Measure chunking policies, and train ABS-TD3.")
-
-Folder = Annotated[
-    Path | None,
-    Parameter(help="The folder for the results, or one to resume. By default a new one in results/."),
-]
-Data = Annotated[
-    Path | None,
-    Parameter(help="Measurements: collect's trials.csv, or your own. By default the shipped ones."),
-]
-Variant = Annotated[str, Parameter(help="abs-td3 as in the paper, fixed-td3, or this project's guided-td3.")]
-Hypers = Annotated[
-    list[str] | None, Parameter(negative=(), help="KEY=VALUE for a hyperparameter. Repeatable.")
-]
 
 
 @Parameter(name="*")
@@ -102,61 +99,17 @@ def online(*, policies: str = "guided-td3", hyper: Hypers = None, options: Optio
     Args:
         policies: The trained policy to go on from, then any others to measure beside it, as A,B,C.
     """
-    _require_learning()
+    require_learning()
     from orchestrator.submission.trials.online import Online
     from orchestrator.submission.trials.settings import ONLINE_SIZES
 
     options = options or Options()
     series = _series(options, ONLINE_SIZES, repeats=10)
-    _run(Online(_listed(policies), overrides(hyper), series.seed), series, options)
+    _run(Online(_listed(policies), hyper_changes(hyper), series.seed), series, options)
 
 
-@trials.command
-def train(
-    *,
-    data: Data = None,
-    variant: Variant = "abs-td3",
-    hyper: Hypers = None,
-    seed: int = 1,
-    out: Folder = None,
-) -> None:
-    """Train ABS-TD3 offline, on measurements."""
-    _require_learning()
-    from orchestrator.submission.policies import SHIPPED_DATA
-    from orchestrator.submission.trials import training
-
-    folder = _folder(out, "train")
-    with progress_bar("episodes") as progress:
-        training.train(data or SHIPPED_DATA, folder, _changes(variant, hyper), seed, progress, notify)
-    print(f"Policy: {folder / 'policy.npz'}")
-
-
-@trials.command
-def tune(
-    *,
-    data: Data = None,
-    variant: Variant = "abs-td3",
-    hyper: Hypers = None,
-    seed: int = 1,
-    candidates: int = 100,
-    out: Folder = None,
-) -> None:
-    """Search for ABS-TD3's hyperparameters, with Optuna and Hyperband.
-
-    Args:
-        candidates: How many settings to try.
-    """
-    _require_learning()
-    from orchestrator.submission.policies import SHIPPED_DATA
-    from orchestrator.submission.trials import training
-
-    folder = _folder(out, "tune")
-    with progress_bar("candidates") as progress:
-        best = training.tune(
-            data or SHIPPED_DATA, folder, _changes(variant, hyper), seed, candidates, progress, notify
-        )
-    print("Best, for trials train:", *(f"--hyper {key}={str(value).lower()}" for key, value in best.items()))
-    print(f"Results: {folder}")
+trials.command(train)
+trials.command(tune)
 
 
 def _run(study: "Study", series: "Series", options: Options) -> None:
@@ -164,7 +117,7 @@ def _run(study: "Study", series: "Series", options: Options) -> None:
 
     from orchestrator.submission.trials.runner import run_trials
 
-    site, folder = _site(options), _folder(options.out, study.name)
+    site, folder = _site(options), trials_folder(options.out, study.name)
     with progress_bar("trials") as progress:
         table = asyncio.run(run_trials(study, series, site, folder, progress, notify))
     print(*study.describe(table), f"Results: {folder}", sep="\n")
@@ -204,25 +157,5 @@ def _site(options: Options) -> "Site":
     return Site(Embedded(scenario, settings), client, options.address, options.submitters)
 
 
-def _changes(variant: str, hyper: list[str] | None) -> dict[str, Any]:
-    from orchestrator.submission.abs_td3.settings import VARIANTS
-
-    if variant not in VARIANTS:
-        raise InputError(f"--variant: {variant} is unknown; {choices(variant, VARIANTS)}")
-    return VARIANTS[variant] | overrides(hyper)
-
-
-def _folder(out: Path | None, command: str) -> Path:
-    from orchestrator.results.files import default_folder
-
-    return out or default_folder(command)
-
-
 def _listed(text: str) -> list[str]:
     return [part.strip() for part in text.split(",") if part.strip()]
-
-
-def _require_learning() -> None:
-    from orchestrator.submission.extras import require
-
-    require("learn")

@@ -35,10 +35,10 @@ class KeyFault(Exception):  # noqa: N818
         self.key, self.complaint = key, complaint
 
 
-def split_assignment(text: str, option: str) -> tuple[str, str]:
+def split_assignment(text: str, option: str, example: str = "network.peers=50") -> tuple[str, str]:
     key, equals, value = text.partition("=")
     if not equals or not key.strip():
-        raise InputError(f"{option} {text}: expected KEY=VALUE, such as network.peers=50")
+        raise InputError(f"{option} {text}: expected KEY=VALUE, such as {example}")
     return key.strip(), value.strip()
 
 

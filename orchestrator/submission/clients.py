@@ -24,6 +24,7 @@ Announce = Callable[[bytes], None]
 
 # It cannot be asked. This is its order of size on a desktop core, and serves plans and forecasts only.
 _SDK_HASH_RATE = 500_000
+_FIRST_TRIPS = 5  # A plan rests on the shortest round trip, and the first few are slow.
 
 
 class ClientSettings(Parameters):
@@ -60,8 +61,9 @@ class Client(ABC):
             raise self.rest.error(
                 "is unhealthy: it is out of sync, has no peer, or is embedded and past its lifetime"
             )
+        for _ in range(1 if self._rate else _FIRST_TRIPS):
+            await self.rest.tips()
         self._rate = self._rate or await self._hash_rate()
-        await self.rest.tips()  # a round trip on a connection that is already open
         return Outlook(info, Terms(info.score, 2 * self.rest.round_trip * self._rate), self._rate)
 
     @abstractmethod

@@ -46,7 +46,9 @@ class Rest:
         self.round_trip = math.inf  # the shortest so far
         self._session = aiohttp.ClientSession(
             headers={"Authorization": f"Bearer {endpoint.token}"} if endpoint.token else {},
-            connector=aiohttp.TCPConnector(ssl=ssl.create_default_context(cadata=endpoint.ca)),
+            connector=aiohttp.TCPConnector(
+                ssl=ssl.create_default_context(cadata=endpoint.ca) if endpoint.ca else True
+            ),
             timeout=aiohttp.ClientTimeout(total=TIMEOUT),
         )
 

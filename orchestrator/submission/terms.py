@@ -1,5 +1,6 @@
 """What a block costs at one node."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -18,7 +19,9 @@ class Terms(NamedTuple):
 
     def expected_hashes(self, chunks: Iterable[int]) -> int:
         """For blocks with these bytes of data, each with four parents."""
-        return sum(expected_hashes(chunk + OVERHEAD, self.score) for chunk in chunks)
+        return sum(
+            count * expected_hashes(chunk + OVERHEAD, self.score) for chunk, count in Counter(chunks).items()
+        )
 
     def cost(self, chunks: list[int]) -> float:
         return self.expected_hashes(chunks) + self.block_cost * len(chunks)

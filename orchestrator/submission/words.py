@@ -1,4 +1,9 @@
-"""Quantities, for people."""
+"""Telling the user how things stand."""
+
+from collections.abc import Callable
+
+Progress = Callable[[int, int], None]  # how many are done, and in all
+Notify = Callable[[str], None]
 
 
 def counted(count: int, noun: str) -> str:

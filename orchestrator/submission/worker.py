@@ -65,10 +65,15 @@ async def _receive(stream: asyncio.StreamReader) -> Any:
 
 
 async def _serve() -> None:
-    requests = asyncio.StreamReader()
-    await asyncio.get_running_loop().connect_read_pipe(
-        lambda: asyncio.StreamReaderProtocol(requests), sys.stdin
-    )
+    requests, serving = asyncio.StreamReader(), asyncio.current_task()
+
+    class FromParent(asyncio.StreamReaderProtocol):
+        def eof_received(self) -> None:
+            """Left to finish its call, an orphan would take CPU from the trials that are resumed."""
+            assert serving
+            serving.cancel()
+
+    await asyncio.get_running_loop().connect_read_pipe(lambda: FromParent(requests), sys.stdin)
     with os.fdopen(os.dup(1), "wb") as replies:
         os.dup2(2, 1)  # so that nothing printed is taken for a reply
 
@@ -89,5 +94,5 @@ async def _serve() -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
-    with suppress(asyncio.IncompleteReadError, BrokenPipeError):
+    with suppress(asyncio.CancelledError, asyncio.IncompleteReadError, BrokenPipeError):
         asyncio.run(_serve())

@@ -137,6 +137,9 @@ def test_tune_resumes_with_new_candidates(tanglebed, tmp_path):
     command = ["trials", "tune", "--hyper", "episodes=40", "--hyper", "batch=16", "--out", tmp_path]
     assert tanglebed(*command, "--candidates", 2)[0] == 0
     before = pl.read_csv(tmp_path / "tuning.csv")
+    with (tmp_path / "optuna.log").open("a") as log:  # as a kill in the middle of a write leaves it
+        log.write('{"op_code":')
+    (tmp_path / "optuna.log.lock").symlink_to(tmp_path / "optuna.log")
     said = tanglebed(*command, "--candidates", 6)[1]
     after = pl.read_csv(tmp_path / "tuning.csv")
     assert after.head(2).equals(before)

@@ -107,10 +107,14 @@ def test_a_users_mistake_is_named(tmp_path, body, cause):
 
 def test_what_is_not_a_policy(tmp_path):
     np.savez(tmp_path / "pickled.npz", facts=np.array([{}], object))
+    diverged = policy_named("abs-td3").trained
+    diverged.arrays["actor.layers.4.bias"][0] = np.nan
+    diverged.save(tmp_path / "diverged.npz")
     wrong = {
         "planed": "did you mean planned",
         f"{tmp_path}/pickled.npz": "not a policy",
-        f"{EXAMPLE}:No": "No",
+        f"{EXAMPLE}:JustUndr": "did you mean JustUnder",
+        f"{tmp_path}/diverged.npz": "not numbers",
     }
     for spec, cause in wrong.items():
         with pytest.raises(InputError, match=cause):

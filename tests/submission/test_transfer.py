@@ -107,7 +107,7 @@ def test_a_block_left_behind_is_reattached(tanglebed, proxy, file):
         status, said = tanglebed("submit", file, "--node", front.url, "--policy", "min")
     assert status == 0
     assert "reattachment" in said
-    assert Manifest(manifest_of(file)).blocks[0] == Block.from_bytes(front.posted[-1]).id
+    assert Manifest(manifest_of(file)).blocks[0][-1] == Block.from_bytes(front.posted[-1]).id
     assert Block.from_bytes(front.posted[-1]).payload == Block.from_bytes(front.posted[0]).payload
 
 

@@ -7,8 +7,14 @@ import pytest
 import tomli_w
 from aiohttp import web
 
+from orchestrator.errors import InputError
+from orchestrator.submission.clients import Outlook
 from orchestrator.submission.measurements import read_measurements
+from orchestrator.submission.rest import Info
+from orchestrator.submission.terms import Terms
 from orchestrator.submission.trials import submitter
+from orchestrator.submission.trials.log import Log
+from orchestrator.submission.trials.runner import _check_score
 from orchestrator.submission.trials.settings import ONLINE_SIZES, Series
 from orchestrator.submission.trials.studies import Compare
 from orchestrator.submission.trials.summary import summarise
@@ -67,6 +73,13 @@ def test_compare_resumes_after_the_node_fails(tanglebed, proxy, tmp_path):
         by_predicate=(pl.col("policy") == "min") & (pl.col("metric") == "latency_s"), named=True
     )
     assert row["saving_low"] < row["saving"] < row["saving_high"]
+
+
+def test_trials_do_not_resume_at_another_score(tmp_path):
+    Log(tmp_path).add({"trial": 1, "score": 55})
+    outlook = Outlook(Info("tanglebed", 1500, True), Terms(1500), 1.0)
+    with pytest.raises(InputError, match="made at score 55"):
+        _check_score(Compare(["max"]), Log(tmp_path), [outlook])
 
 
 def test_submitters_as_ray_actors_share_the_groups(tanglebed, node, tmp_path):

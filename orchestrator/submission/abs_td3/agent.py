@@ -28,6 +28,8 @@ class Agent:
         self._actor_optimiser = torch.optim.Adam(self._actor.parameters(), hyper.actor_rate, fused=True)
         self._critic_optimiser = torch.optim.Adam(self._critics.parameters(), hyper.critic_rate, fused=True)
         self._updates = 0
+        # Views, which follow every update.
+        self._weights = {name: tensor.numpy() for name, tensor in self._networks.state_dict().items()}
 
     @classmethod
     def restored(cls, facts: Facts, arrays: dict[str, np.ndarray]) -> Self:
@@ -38,8 +40,12 @@ class Agent:
         return agent
 
     def snapshot(self, replay: Replay) -> Trained:
-        weights = {name: tensor.numpy().copy() for name, tensor in self._networks.state_dict().items()}
+        weights = {name: array.copy() for name, array in self._weights.items()}
         return Trained(self.facts, weights | {"replay": replay.oldest_first()})
+
+    def decide(self, size: int) -> float:
+        """What a snapshot would decide, without the time that it takes to make one."""
+        return Trained(self.facts, self._weights).decide(size)[0]
 
     @torch.no_grad()
     def act(self, size: int) -> tuple[float, np.ndarray]:

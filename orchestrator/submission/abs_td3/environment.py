@@ -34,10 +34,10 @@ class Environment:
     def memory(self) -> tuple[np.ndarray, np.ndarray]:
         """The actor's keys and values. Repeats of a split are averaged, or they would tie in retrieval."""
         keys = np.column_stack([self.facts.size(self._sizes), self.facts.block_size(self._block_sizes)])
-        distinct, group = np.unique(keys, axis=0, return_inverse=True)
-        return distinct, np.array(
-            [self._costs[group == index].mean(axis=0) for index in range(len(distinct))]
-        )
+        distinct, group, counts = np.unique(keys, axis=0, return_inverse=True, return_counts=True)
+        totals = np.zeros((len(distinct), 2))
+        np.add.at(totals, group, self._costs)
+        return distinct, totals / counts[:, None]
 
     def respond(self, size: int, blocks: int, rng: np.random.Generator) -> np.ndarray:
         """The costs of the measurement of this size with the nearest block size, or of any that tie.

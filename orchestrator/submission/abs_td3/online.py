@@ -22,7 +22,7 @@ class Learner:
         return self._agent.snapshot(self._replay)
 
     def action(self, size: int) -> float:
-        return self.policy().decide(size)[0]
+        return self._agent.decide(size)
 
     def explore(self, action: float, rng: np.random.Generator) -> float:
         return float(np.clip(rng.normal(action, self._hyper.online_sigma), -1, 1))

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+import zlib
 from pathlib import Path
 from typing import Literal, Self
 
@@ -88,11 +89,13 @@ class Trained:
             with np.load(path, allow_pickle=False) as file:
                 arrays = dict(file)
             trained = cls(Facts.model_validate_json(arrays.pop("facts").tobytes()), arrays)
-            trained.blocks(1)
-        except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
+            trained.decide(1)
+        except (OSError, ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
             raise InputError(
                 f"{path} is not a policy in format 1, as tanglebed trials train writes"
             ) from None
+        if not all(np.isfinite(array).all() for array in arrays.values()):
+            raise InputError(f"{path} has weights that are not numbers. Train it again with lower rates")
         return trained
 
     def save(self, path: Path) -> None:

@@ -21,6 +21,7 @@ class Online(Compare):
     """The first policy is the one to go on from. It and the others also take part as they are."""
 
     name = "online"
+    learns = True
 
     def __init__(self, policies: list[str], changes: Mapping[str, Any], seed: int) -> None:
         super().__init__(policies)

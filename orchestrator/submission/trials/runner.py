@@ -11,15 +11,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from orchestrator.errors import InputError
 from orchestrator.submission.clients import Client, ClientSettings, Outlook, open_client
 from orchestrator.submission.rest import Rest, State
-from orchestrator.submission.transfer import POLL, Notify, Progress
+from orchestrator.submission.transfer import POLL
 from orchestrator.submission.trials.crew import Member, crew
 from orchestrator.submission.trials.folder import TrialFolder, fingerprint
 from orchestrator.submission.trials.log import Log, Row
 from orchestrator.submission.trials.settings import Embedded, Series, Site
 from orchestrator.submission.trials.studies import Study, Trial
-from orchestrator.submission.words import counted, duration
+from orchestrator.submission.words import Notify, Progress, counted, duration
 
 _LOAD_BYTES = 64
 
@@ -36,6 +37,7 @@ async def run_trials(
     folder = TrialFolder(out, _settings(study, series, site))
     async with crew(site) as members:
         outlooks = [await member.call("outlook") for member in members]
+        _check_score(study, Log(out), outlooks)
         with folder:
             run = _Run(study, series, Log(out), progress)
             for caveat in dict.fromkeys(
@@ -70,11 +72,16 @@ class _Run:
 
     def forecast(self, outlooks: list[Outlook]) -> str:
         trials = [trial for group in self._groups for trial in group]
-        splits = [self._study.decide(trial, outlooks[0].terms, self._rng(trial))[0] for trial in trials]
-        seconds = 1 / sum(1 / sum(map(outlook.seconds, splits)) for outlook in outlooks) if trials else 0
+        alone = np.zeros(len(outlooks))  # seconds that each submitter would take for all
+        for trial in trials:
+            chunks, _ = self._study.decide(trial, outlooks[0].terms, self._rng(trial))
+            alone += [outlook.seconds(chunks) for outlook in outlooks]
+        seconds = 1 / (1 / alone).sum() if trials else 0
         return f"{counted(len(trials), 'trial')} to make, in about {duration(seconds)}."
 
     async def complete(self, members: list[Member]) -> None:
+        if not self._groups:
+            return
         async with AsyncExitStack() as stack:
             rests = [await stack.enter_async_context(aclosing(Rest(member.endpoint))) for member in members]
             loader = await stack.enter_async_context(
@@ -120,6 +127,7 @@ class _Run:
         row["included"] = included
         if included == len(ids):
             row["inclusion_s"] = row["latency_s"] + time.monotonic() - accepted
+        self.log.amend(row)
 
     async def _post_load(self, client: Client, score: int) -> None:
         """Small blocks at Poisson times, mined on one thread here, as fast as that allows."""
@@ -132,6 +140,16 @@ class _Run:
 
     def _rng(self, trial: Trial) -> np.random.Generator:
         return np.random.default_rng([self._series.seed, trial.trial])
+
+
+def _check_score(study: Study, log: Log, outlooks: list[Outlook]) -> None:
+    """A node may have been set up anew at the same address, and means over two scores mean nothing."""
+    before, now = {row["score"] for row in log.rows}, {outlook.info.score for outlook in outlooks}
+    if before and not study.learns and not before <= now:
+        raise InputError(
+            f"{log.path} was made at score {min(before - now)}, and the node's is {min(now)}. "
+            "Name a new folder"
+        )
 
 
 def _settings(study: Study, series: Series, site: Site) -> dict[str, Any]:

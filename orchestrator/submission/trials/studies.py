@@ -28,6 +28,7 @@ class Trial(NamedTuple):
 
 class Study(ABC):
     name: str
+    learns = False  # and so may be resumed at another score
 
     def groups(self, series: Series) -> list[list[Trial]]:
         """A group is all the ways to submit one size once. One submitter makes them back to back.

@@ -32,7 +32,7 @@ def describe(summary: pl.DataFrame) -> list[str]:
                 line += f"  {row['saving']:>7.1%}"
             if row["saving_low"] is not None:
                 line += f"  ({row['saving_low']:.1%} to {row['saving_high']:.1%})"
-            lines.append(line + (f"  without {row['missing']} not included" if row["missing"] else ""))
+            lines.append(line + (f"  without {row['missing']} that lack it" if row["missing"] else ""))
     return lines
 
 

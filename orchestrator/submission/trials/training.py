@@ -1,6 +1,7 @@
 """Training a policy on measurements, and tuning how."""
 
 import itertools
+import os
 import time
 from collections import deque
 from collections.abc import Mapping
@@ -19,9 +20,8 @@ from orchestrator.submission.abs_td3.offline import Training
 from orchestrator.submission.abs_td3.settings import Hyper, hyper_with
 from orchestrator.submission.abs_td3.trained import Trained
 from orchestrator.submission.measurements import FORMAT, Measurements, read_measurements
-from orchestrator.submission.transfer import Notify, Progress
 from orchestrator.submission.trials.folder import TrialFolder, fingerprint
-from orchestrator.submission.words import counted, duration
+from orchestrator.submission.words import Notify, Progress, counted, duration
 
 _PROBE = 100  # episodes that are timed for a forecast
 _REPORTS = 10  # to the pruner, in a whole training
@@ -77,7 +77,7 @@ def tune(
     with TrialFolder(out, _settings("tune", data, base, seed) | {"searched": list(searched)}):
         study = optuna.create_study(
             study_name="abs-td3",
-            storage=JournalStorage(JournalFileBackend(str(out / "optuna.log"))),
+            storage=_storage(out / "optuna.log"),
             direction="maximize",
             pruner=optuna.pruners.HyperbandPruner(max(base.episodes // 5, 1), base.episodes),
             load_if_exists=True,
@@ -97,7 +97,16 @@ def tune(
             _judge(study, candidate, training, base.episodes)
             write_csv(out / "tuning.csv", _table(study))
             progress(done, candidates)
+        write_csv(out / "tuning.csv", _table(study))  # A kill may have come just before the last one's.
     return changes | study.best_params
+
+
+def _storage(path: Path) -> JournalStorage:
+    """Optuna cannot read past a line that was cut short, and waits out the lock of a killed process."""
+    path.touch()
+    os.truncate(path, path.read_bytes().rfind(b"\n") + 1)
+    path.with_name(f"{path.name}.lock").unlink(missing_ok=True)
+    return JournalStorage(JournalFileBackend(str(path)))
 
 
 def _judge(study: optuna.Study, candidate: optuna.Trial, training: Training, episodes: int) -> None:
