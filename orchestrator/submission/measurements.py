@@ -15,6 +15,7 @@ _NEEDED = ("size", "blocks", "latency_s", "cpu_utilisation", "score")
 _FOR_LUCK = ("mining_s", "hashes", "nominal_hashes")
 _WHOLE = ("size", "blocks", "score", "format", "hashes", "nominal_hashes")
 _KNOWN = (*_NEEDED, *_FOR_LUCK, "format")
+_MOST_TITLES = 100  # lines above the header
 _SLIP = 0.8  # how alike an unknown column must be to an absent one, to be taken for a misspelling
 
 
@@ -51,7 +52,8 @@ def _table(rows: list[Row]) -> tuple[list[str], list[Row]]:
     """The columns' names, from the first line that has most of the needed ones, and the rows below it."""
     if len(rows) < 3:
         raise ValueError("it has fewer than a header and two measurements")
-    start = max(range(len(rows) - 2), key=lambda place: len(set(_NEEDED) & set(_names(rows[place]))))
+    places = range(min(len(rows) - 2, _MOST_TITLES))
+    start = max(places, key=lambda place: len(set(_NEEDED) & set(_names(rows[place]))))
     names = _names(rows[start])
     unknown = [name for name in names if name not in _KNOWN]
     for name in _KNOWN:
