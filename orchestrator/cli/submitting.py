@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from cyclopts import Parameter
 
+from orchestrator.cli.options import lasting
 from orchestrator.errors import InputError
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def hyper_changes(assignments: list[str] | None) -> dict[str, Any]:
 def trials_folder(out: Path | None, command: str) -> Path:
     from orchestrator.results.files import default_folder
 
-    return out or default_folder(command)
+    return lasting(out or default_folder(command))
 
 
 def require_learning() -> None:
