@@ -21,17 +21,18 @@ class Online(Compare):
     """The first policy is the one to go on from. It and the others also take part as they are."""
 
     name = "online"
+    learns = True
 
     def __init__(self, policies: list[str], changes: Mapping[str, Any], seed: int) -> None:
         super().__init__(policies)
         start = self.policies[policies[0]]
         if not isinstance(start, Learned):
             raise InputError(f"--policies: {policies[0]} cannot learn. Put a trained policy first")
+        self._hyper = hyper_with(changes, start.trained.facts.hyper)
         if fixed := set(changes) - set(ONLINE_KEYS):
             raise InputError(
                 f"--hyper {min(fixed)}: it cannot change online. Allowed: {', '.join(ONLINE_KEYS)}"
             )
-        self._hyper = hyper_with(changes, start.trained.facts.hyper)
         self._learner = Learner(start.trained, self._hyper, seed)
 
     def ways(self, size: int) -> list[str]:
