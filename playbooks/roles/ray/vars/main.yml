@@ -26,6 +26,8 @@ ray_settings:
   # Of all the libraries, only what is imported gets compiled.
   PYTHONPYCACHEPREFIX: "{{ ray_scratch_dir }}/bytecode"
   TANGLEBED_CACHE: "{{ ray_scratch_dir }}"
+  # Ray Client's server forks for each caller, and gRPC's handlers crash the child now and then.
+  GRPC_ENABLE_FORK_SUPPORT: "0"
   RAY_TMPDIR: "{{ ray_scratch_dir }}"
   RAY_ADDRESS: "{{ ray_head.address }}:6379"
   RAY_AUTH_MODE: token
