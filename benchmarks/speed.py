@@ -3,22 +3,17 @@
 import multiprocessing
 import resource
 import statistics
-import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
-import polars as pl
-
 import orchestrator
-from benchmarks.study import VOTE_ATTACKS, publish, show
+from benchmarks.study import VOTE_ATTACKS, Figure, publish_figures
 from benchmarks.walk_table import lone_peer
 from nodes.tips import SELECTORS
 from nodes.voting import PROTOCOLS
 from orchestrator.engine.cluster import ray_session
-
-Figure = tuple[str, float, str]  # what, how much, of which unit
 
 
 def cpu_seconds(scenario: Any, overrides: dict[str, Any] | None = None, repeats: int = 3) -> float:
@@ -101,12 +96,5 @@ def _cost(selector: str, transactions: int, keys: dict[str, Any]) -> tuple[float
     return seconds if seconds > 5 else cpu_seconds(scenario, keys), peak
 
 
-PARTS: dict[str, Callable[[], Iterator[Figure]]] = {
-    part.__name__: part for part in (voting, sweeps, tips, scaling)
-}
-
 if __name__ == "__main__":
-    for name in sys.argv[1:] or PARTS:
-        table = pl.DataFrame(list(PARTS[name]()), schema=["case", "figure", "unit"], orient="row")
-        publish(f"speed-{name}", table)
-        show(table)
+    publish_figures("speed", voting, sweeps, tips, scaling)

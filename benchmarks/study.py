@@ -1,7 +1,8 @@
 """What the studies share: where their tables go, and how they use the cores."""
 
 import argparse
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ import polars as pl
 
 import orchestrator
 from orchestrator.results.files import write_csv
+
+Figure = tuple[str, float, str]  # what, how much, of which unit
 
 REFERENCE = Path(__file__).parent.parent / "results" / "reference"
 VOTE_ATTACKS = [
@@ -44,6 +47,15 @@ def sweep(
 def publish(name: str, table: pl.DataFrame) -> None:
     """Keep a table that the docs quote, to five significant digits."""
     write_csv(REFERENCE / f"{name}.csv", table.with_columns(pl.col(pl.Float64).round_sig_figs(5)))
+
+
+def publish_figures(prefix: str, *parts: Callable[[], Iterator[Figure]]) -> None:
+    """Measure the parts that the command line names, or all of them."""
+    named = {part.__name__: part for part in parts}
+    for name in sys.argv[1:] or named:
+        table = pl.DataFrame(list(named[name]()), schema=["case", "figure", "unit"], orient="row")
+        publish(f"{prefix}-{name}", table)
+        show(table)
 
 
 def show(table: pl.DataFrame) -> None:

@@ -63,7 +63,7 @@ class HostActor:
                 dict.fromkeys(self._post.others)
             )  # Everyone is ready, and every line open.
             self._run_wall() if wall else self._run_virtual()
-        self._testimony = self._host.testify()
+        self._testimony = self._host.testify(self._post.bytes_sent)
 
     def pulse(self) -> Pulse:
         return Pulse(self._status, self._lockstep.steps, self._lockstep.awaited)

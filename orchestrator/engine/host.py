@@ -100,8 +100,8 @@ class Host:
     def write_off(self, lost: range) -> None:
         self._group.write_off(lost)
 
-    def testify(self) -> Testimony:
-        usage = self._meter.usage(len(self._peers), self._group.selections, self._max_lag)
+    def testify(self, mail_bytes: int = 0) -> Testimony:
+        usage = self._meter.usage(len(self._peers), self._group.selections, mail_bytes, self._max_lag)
         return Testimony(self._group.record(), self._traffic, usage)
 
     def _open_round(self, now: float, outbox: dict[int, Mail]) -> list[Batch]:

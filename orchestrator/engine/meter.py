@@ -27,7 +27,7 @@ class Meter:
     def __exit__(self, *_: object) -> None:
         self._seconds[self._purpose] += time.thread_time() - self._entered
 
-    def usage(self, peers: int, selections: int, max_lag: float | None) -> Usage:
+    def usage(self, peers: int, selections: int, mail_bytes: int, max_lag: float | None) -> Usage:
         cpu = time.process_time() - self._began_cpu
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         return Usage(
@@ -41,5 +41,6 @@ class Meter:
             selecting_cpu_s=self._seconds["selecting"],
             selections=selections,
             peak_memory_mb=peak / (2**20 if sys.platform == "darwin" else 2**10),
+            mail_bytes=mail_bytes,
             max_lag_s=max_lag,
         )

@@ -20,6 +20,7 @@ class Usage(NamedTuple):
     selecting_cpu_s: float | None = None
     selections: int | None = None  # blocks whose parents the selector chose
     peak_memory_mb: float | None = None
+    mail_bytes: int | None = None  # sent to other actors
     max_lag_s: float | None = None  # the most that it fell behind the wall clock
     lost_s: float | None = None
 
