@@ -86,7 +86,7 @@ def model() -> Iterator[Figure]:
     yield "mail besides", traffic[1], "bytes per peer and round"
     for actors in cpu:
         yield f"{actors} actors, measured", cpu[actors], "CPU s each"
-        yield f"{actors} actors, model", costs @ _terms(actors), "CPU s each"
+        yield f"{actors} actors, model", float(costs @ _terms(actors)), "CPU s each"
         if actors > 1:
             yield f"{actors} actors, measured", mail[actors], "bytes per peer and round"
             yield f"{actors} actors, model", float(np.polyval(traffic, actors)), "bytes per peer and round"

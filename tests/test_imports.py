@@ -6,6 +6,7 @@ import itertools
 LAYERS = [
     "nodes",
     "orchestrator.errors",
+    "orchestrator.words",
     "orchestrator.scenario",
     "orchestrator.results",
     "orchestrator.engine",

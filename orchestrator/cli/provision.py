@@ -22,7 +22,7 @@ def provision(
     from rich.console import Console
 
     from orchestrator import provision as library
-    from orchestrator.submission.words import counted
+    from orchestrator.words import counted
 
     inventory = inventory or library.INVENTORY
     console = Console(stderr=True, markup=False, highlight=False, log_path=False)

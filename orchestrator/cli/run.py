@@ -29,7 +29,7 @@ def run(
     """
     from orchestrator.engine import coordinator
     from orchestrator.results.files import default_folder
-    from orchestrator.results.words import describe
+    from orchestrator.results.verdict import describe
     from orchestrator.scenario.loading import load
 
     count = actor_count(actors)
@@ -37,6 +37,6 @@ def run(
         checked = load(scenario, overrides(assignments))
         folder = lasting(out or default_folder(checked.settings.name))
         results = coordinator.run(checked, out=folder, actors=count, address=address, progress=progress)
-    print(describe(results, checked.round_time))
+    print(describe(results.metrics, results, checked.round_time))
     print(f"Results: {folder}")
     return NOT_PASSED if check and results.verdict != "pass" else 0

@@ -30,7 +30,7 @@ def submit(
     from orchestrator.submission import transfer
     from orchestrator.submission.clients import ClientSettings, open_client
     from orchestrator.submission.endpoints import endpoints
-    from orchestrator.submission.words import counted
+    from orchestrator.words import counted
 
     async def run() -> transfer.Receipt:
         settings = checked(ClientSettings, client=client, workers=workers)
@@ -61,7 +61,7 @@ def retrieve(manifest: Path, /, *, node: NodeOption, out: Path, client: ClientOp
     from orchestrator.submission import retrieval
     from orchestrator.submission.clients import ClientSettings, open_client
     from orchestrator.submission.endpoints import endpoints
-    from orchestrator.submission.words import counted
+    from orchestrator.words import counted
 
     async def run() -> int:
         async with open_client(endpoints(node)[0], ClientSettings(client=client)) as opened:

@@ -1,7 +1,7 @@
 """One run from end to end: check, plan, place, drive, collect, judge and save."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import nullcontext
 from pathlib import Path
 from types import ModuleType
@@ -22,8 +22,7 @@ from orchestrator.results.testimony import Testimony
 from orchestrator.scenario.algorithms import blaming_plugins
 from orchestrator.scenario.loading import Scenario, Source, load
 from orchestrator.scenario.plan import Plan, make_plan
-
-Progress = Callable[[int, int], None]  # rounds closed, and the most that there can be
+from orchestrator.words import Progress
 
 
 def run(
@@ -43,6 +42,7 @@ def run(
         out: a new or empty folder for the results. Without one, nothing is written.
         actors: how many Ray actors share the peers; `"peers"` for one each, 0 to stay in this process.
         address: a Ray cluster to join. Without one, a private Ray starts and stops by itself.
+        progress: is told the rounds closed, and the most that there can be.
 
     Raises:
         InputError: the scenario or an argument is wrong, and nothing has run.

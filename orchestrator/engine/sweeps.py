@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from orchestrator.engine.cluster import ray_session
-from orchestrator.engine.coordinator import Progress, check_placement, on_a_cluster
+from orchestrator.engine.coordinator import check_placement, on_a_cluster
 from orchestrator.engine.local import run_here
 from orchestrator.engine.memory import Size, check_memory, gigabytes
 from orchestrator.engine.placement import machines_of
@@ -25,6 +25,7 @@ from orchestrator.scenario.algorithms import blaming_plugins
 from orchestrator.scenario.grid import Grid
 from orchestrator.scenario.loading import Scenario, Source
 from orchestrator.scenario.plan import make_plan
+from orchestrator.words import Progress
 
 _TASK_SECONDS = 0.5  # Short runs share a task, so that sending it costs little beside them.
 

@@ -9,7 +9,7 @@ from orchestrator.errors import InputError, RunError
 from orchestrator.submission.clients import Client
 from orchestrator.submission.disk import claimed, write_all, writing
 from orchestrator.submission.manifest import Header, Manifest
-from orchestrator.submission.words import Progress
+from orchestrator.words import Progress
 
 
 async def retrieve(

@@ -16,7 +16,7 @@ from orchestrator.submission.manifest import Header, Manifest, Record, recording
 from orchestrator.submission.policies import Policy, policy_named
 from orchestrator.submission.rest import State
 from orchestrator.submission.source import Source, opened, sha256_of
-from orchestrator.submission.words import Notify, Progress, counted, duration
+from orchestrator.words import Notify, Progress, counted, duration
 
 POLL = 0.25  # seconds between rounds of questions about pending blocks
 MAX_REATTACHMENTS = 5  # for each chunk

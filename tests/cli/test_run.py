@@ -29,7 +29,7 @@ def test_a_run_writes_every_file_and_says_where(tmp_path, capsys):
     assert main(["run", *SMALL, "--check"]) == 0
     (folder,) = (tmp_path / "results").iterdir()
     printed = capsys.readouterr().out
-    assert "Verdict: pass. The honest peers confirmed every valid transaction" in printed
+    assert "Passed: 16 honest peers confirmed every honest, valid transaction" in printed
     assert f"results/{folder.name}" in printed
     files = {f"{table}.csv" for table in (*REPEATABLE, "faults", "resources")} | {"scenario.toml", "run.json"}
     assert {path.name for path in folder.iterdir()} == files
@@ -48,7 +48,7 @@ def test_the_saved_scenario_reruns_it_without_the_original_inputs(tmp_path):
 
 def test_check_fails_a_forked_run(capsys):
     assert main(["run", "allc-fork", "--actors", "0", "--check"]) == 3
-    assert "double spends confirmed on both sides" in capsys.readouterr().out
+    assert "double spends were confirmed on both sides" in capsys.readouterr().out
 
 
 def test_a_run_is_never_overwritten(tmp_path, capsys):

@@ -117,7 +117,7 @@ def test_a_wall_clock_run_outlives_a_partition_and_a_dead_host(rack, scenario):
     print(found, (cut_at, healed_at, died_at))
     assert found == pytest.approx((cut_at, healed_at, died_at), abs=2)
     assert "No mail passed between actors on pi-2 and pi-3" in said
-    assert "Its 10 peers count as crashed" in said
+    assert "The run lost 10 peers on pi-3" in said
     assert table(rack, "rough", "peers")["alive"].sum() == 40
     assert table(rack, "rough", "summary").select("verdict", "confirmed_rate").row(0) == ("pass", 1)
     assert table(rack, "rough", "transactions")["issued_s"].max() > died_at + 5

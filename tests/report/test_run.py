@@ -14,6 +14,7 @@ from orchestrator.results.report import wording
 from orchestrator.results.report.build import page_of
 from orchestrator.results.report.run import dag, timeline
 from orchestrator.results.report.style import render
+from orchestrator.words import NOTHING
 from tests.helpers import dotted
 from tests.report.folders import (
     SCRIPT,
@@ -135,8 +136,8 @@ def test_hosts_add_up_their_actors_and_a_lost_one_is_named(busy, tmp_path):
         file.write("crash,false,7.5,,10,<b>\npartition,false,1,2,20,pi1 pi2\n")
     shown = parts(folder)
     assert [list(row.values()) for row in shown["load"].rows] == [
-        ["<b>", "1", "10", "4", *[wording.NOTHING] * 4, "7.5 s"],
-        ["pi1", "2", "20", "4", "0.75", "8 s", "130", "0.4 s", wording.NOTHING],
+        ["<b>", "1", "10", "4", *[NOTHING] * 4, "7.5 s"],
+        ["pi1", "2", "20", "4", "0.75", "8 s", "130", "0.4 s", NOTHING],
     ]
     assert [(bar["part"], bar["value"]) for bar in plotted(shown["hosts"])] == [
         ("voting", 3),
@@ -148,7 +149,7 @@ def test_hosts_add_up_their_actors_and_a_lost_one_is_named(busy, tmp_path):
     notes = " ".join(page_of(folder).notes)
     assert "lost 10 peers on <b>" in notes
     assert "fell 0.4 s behind" in notes
-    assert "The real network was cut 1 time" in notes
+    assert "No mail passed between actors on pi1 and pi2 from 1 s until 2 s" in notes
 
 
 def test_the_dag_holds_every_block_with_its_fate(shown, transactions, honest):

@@ -12,7 +12,7 @@ from orchestrator.engine.realtime import Contact
 from orchestrator.results.evidence import Evidence
 from orchestrator.results.tables import Results
 from orchestrator.results.testimony import Usage
-from orchestrator.results.words import describe
+from orchestrator.results.verdict import describe
 from tests.helpers import plan_of
 
 SCENARIO = {
@@ -75,7 +75,9 @@ def test_its_peers_count_as_crashed_and_what_they_never_issued_is_left_out(proto
     assert results.peers["ledger_digest"].is_null().to_list() == [peer in LOST for peer in range(30)]
     assert results.faults.rows() == [("crash", False, AT, None, 10, "pi-1")]
     assert results.resources["cpu_s"].is_null().to_list() == [False, True, False]
-    assert "An actor on pi-1 was lost at 8.0 s. Its 10 peers count as crashed." in describe(results, 1.0)
+    assert "The run lost 10 peers on pi-1 at 8 s. They count as crashed." in describe(
+        results.metrics, results, 1.0
+    )
     if protocol != "none":
         assert (results.verdict, results.metrics["confirmed_rate"]) == ("pass", 1)
         assert results.metrics["rounds"] == table["last_decided_s"].max()

@@ -1,9 +1,6 @@
 """Figures as a report words them."""
 
-from collections.abc import Sequence
-from typing import Any
-
-NOTHING = "\N{EN DASH}"
+from orchestrator.words import number, percent
 
 DAG_METRICS = {
     "tips_mean": "Mean tips",
@@ -54,22 +51,6 @@ def is_share(metric: str) -> bool:
     return metric.endswith(("_rate", "agreement", "utilisation", "saving"))
 
 
-def number(value: float | None) -> str:
-    """Three significant digits, or all those before the point."""
-    if value is None:
-        return NOTHING
-    return (f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}").replace(
-        "-", "\N{MINUS SIGN}", value < 0
-    )
-
-
-def percent(share: float | None) -> str:
-    """100% means all, and 0% none."""
-    if share is None:
-        return NOTHING
-    return ">99.9%" if 0.999 < share < 1 else "<0.01%" if 0 < share < 0.0001 else f"{number(share * 100)}%"
-
-
 def quantity(metric: str, value: float | None) -> str:
     if is_share(metric):
         return percent(value)
@@ -79,12 +60,3 @@ def quantity(metric: str, value: float | None) -> str:
 def estimate(metric: str, value: float | None, low: float | None, high: float | None) -> str:
     interval = "" if low is None else f" ({quantity(metric, low)} to {quantity(metric, high)})"
     return quantity(metric, value) + interval
-
-
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(items: Sequence[Any], most: int = 8) -> str:
-    words = [*map(str, items[:most]), *([f"{len(items) - most:,} more"] if len(items) > most else [])]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

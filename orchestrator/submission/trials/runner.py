@@ -20,7 +20,7 @@ from orchestrator.submission.trials.folder import TrialFolder, fingerprint
 from orchestrator.submission.trials.log import Log, Row
 from orchestrator.submission.trials.settings import Embedded, Series, Site
 from orchestrator.submission.trials.studies import Study, Trial
-from orchestrator.submission.words import Notify, Progress, counted, duration
+from orchestrator.words import Notify, Progress, counted, duration
 
 _LOAD_BYTES = 64
 

@@ -21,7 +21,7 @@ from orchestrator.submission.abs_td3.settings import Hyper, hyper_with
 from orchestrator.submission.abs_td3.trained import Trained
 from orchestrator.submission.measurements import FORMAT, Measurements, read_measurements
 from orchestrator.submission.trials.folder import TrialFolder, fingerprint
-from orchestrator.submission.words import Notify, Progress, counted, duration
+from orchestrator.words import Notify, Progress, counted, duration
 
 _PROBE = 100  # episodes that are timed for a forecast
 _REPORTS = 10  # to the pruner, in a whole training

@@ -6,7 +6,7 @@ import polars as pl
 from orchestrator.results.report.charts import HEIGHT
 from orchestrator.results.report.page import Figure, Table
 from orchestrator.results.report.run.folder import Run
-from orchestrator.results.report.wording import NOTHING, counted, listed, number
+from orchestrator.words import NOTHING, counted, listed, number
 
 _ROWS = 10
 

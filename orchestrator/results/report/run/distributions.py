@@ -8,7 +8,7 @@ import polars as pl
 from orchestrator.results.report.charts import HEIGHT, WIDTH, cumulative
 from orchestrator.results.report.page import Figure
 from orchestrator.results.report.run.folder import Run
-from orchestrator.results.report.wording import counted
+from orchestrator.words import counted
 
 _BARS = 30
 _KINDS = ("valid", "double-spend", "invalid")

@@ -6,7 +6,8 @@ import polars as pl
 from orchestrator.results.report.page import Figure, Table
 from orchestrator.results.report.run.folder import Run
 from orchestrator.results.report.style import BLUE, ORANGE, PALE
-from orchestrator.results.report.wording import number, quantity
+from orchestrator.results.report.wording import quantity
+from orchestrator.words import number
 
 _PARTS = {"voting": BLUE, "selecting tips": ORANGE, "the rest": PALE}
 _COLUMNS = {

@@ -9,7 +9,7 @@ from orchestrator.results.report.charts import FULL_WIDTH
 from orchestrator.results.report.page import Figure
 from orchestrator.results.report.run.folder import Run
 from orchestrator.results.report.style import BLUE, DASHES, GREY, INK, ORANGE, RED
-from orchestrator.results.report.wording import counted, listed, number
+from orchestrator.words import counted, listed, number
 
 _STANDINGS = {"issued": GREY, "confirmed": BLUE, "pending": ORANGE, "rejected": RED}
 _BUCKETS = FULL_WIDTH  # of rounds, so that each is a pixel wide at most

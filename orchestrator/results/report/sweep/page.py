@@ -12,7 +12,8 @@ from orchestrator.results.report.page import Figure, Page, Sections, Table, dott
 from orchestrator.results.report.sweep.charts import curves, heat_map
 from orchestrator.results.report.sweep.folder import Sweep
 from orchestrator.results.report.sweep.layout import Layout
-from orchestrator.results.report.wording import counted, estimate, listed, number, quantity, title
+from orchestrator.results.report.wording import estimate, quantity, title
+from orchestrator.words import counted, listed, number
 
 _VERDICTS = ("forked_rate", "stalled_rate")
 _DRAWN = (

@@ -7,7 +7,7 @@ from orchestrator.results.report.charts import metric_axis
 from orchestrator.results.report.page import Figure, Page
 from orchestrator.results.report.style import curves
 from orchestrator.results.report.trials.training import learning_curve
-from orchestrator.results.report.wording import number, percent
+from orchestrator.words import number, percent
 
 
 def learning(page: Page, trials: pl.DataFrame) -> None:

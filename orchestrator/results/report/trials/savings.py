@@ -10,7 +10,8 @@ import polars as pl
 from orchestrator.results.report.charts import interval_dots, with_words, zero_line
 from orchestrator.results.report.page import Figure, Table
 from orchestrator.results.report.reading import altered, read_table
-from orchestrator.results.report.wording import METRICS, NOTHING, estimate, percent, quantity, title
+from orchestrator.results.report.wording import METRICS, estimate, quantity, title
+from orchestrator.words import NOTHING, percent
 
 _COLUMNS = dict.fromkeys(("policy", "metric", "baseline"), str) | {
     "trials": int,

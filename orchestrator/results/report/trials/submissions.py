@@ -20,7 +20,8 @@ from orchestrator.results.report.reading import read_table
 from orchestrator.results.report.trials.online import learning
 from orchestrator.results.report.trials.savings import read_savings, savings, verdict
 from orchestrator.results.report.trials.work import staircase
-from orchestrator.results.report.wording import counted, listed, percent, title
+from orchestrator.results.report.wording import title
+from orchestrator.words import counted, listed, percent
 
 _COLUMNS = {
     "policy": str,

@@ -10,7 +10,7 @@ from orchestrator.results.files import slug
 from orchestrator.results.report.page import Figure, Page, Table
 from orchestrator.results.report.reading import altered, numbered, read_cells, read_table, typed
 from orchestrator.results.report.style import by_shape
-from orchestrator.results.report.wording import counted, number
+from orchestrator.words import counted, number
 
 _POINTS = 100  # of a learning curve
 _CURVES = {"reward": "Reward", "critic_loss": "Critics' loss", "actor_loss": "Actor's loss"}

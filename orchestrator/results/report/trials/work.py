@@ -10,7 +10,7 @@ from nodes.stardust.work import expected_hashes
 from orchestrator.results.report.charts import PREFIXED
 from orchestrator.results.report.page import Figure
 from orchestrator.results.report.style import INK, by_dash, by_shape
-from orchestrator.results.report.wording import counted, number
+from orchestrator.words import counted, number
 
 OVERHEAD = overhead(4, bytes(8))  # of a chunk's block: four parents and its tag
 
