@@ -78,6 +78,10 @@ class Group:
     def spy(self, snapshot: Snapshot) -> None:
         self._liars.spy(snapshot)
 
+    def repeat_snapshots(self) -> None:
+        """Make the next snapshot cover everything, as some have been lost."""
+        self._liars.published_from = 1
+
     def step(self, inbox: list[Batch], until: float, now: float) -> list[Batch]:
         """Receive, issue, gossip and vote, up to but not including `until`."""
         sent: list[Batch] = []

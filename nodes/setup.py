@@ -63,7 +63,12 @@ class Setup:
     max_parents: int  # a selector may add some of its own
     lazy_after: float
     roles: tuple[Role, ...]
-    snapshot_lag: int  # rounds by which an omniscient attacker's knowledge trails
+    in_step: bool  # whether all groups close each round together, and stop together
+
+    @property
+    def snapshot_lag(self) -> int:
+        """Rounds by which an omniscient attacker's knowledge trails."""
+        return 0 if self.in_step else 1
 
     @property
     def blocks(self) -> int:

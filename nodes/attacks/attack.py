@@ -77,6 +77,12 @@ class VoteAttack(Attack):
     identities = 1  # per attacker, in the draw of quorums
     columnwise = False  # true: a lie depends on its own column and its rival's alone, so equal ones share it
 
+    def __init_subclass__(cls) -> None:
+        """A new lie does not inherit the promise that was made of the old one."""
+        super().__init_subclass__()
+        if "lie" in vars(cls):
+            cls.columnwise = vars(cls).get("columnwise", False)
+
     @classmethod
     def lacks(cls) -> str | None:
         return "lie" if cls.lie is VoteAttack.lie else super().lacks()

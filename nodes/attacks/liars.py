@@ -36,7 +36,7 @@ class Liars:
         self._protocol = protocol
         self._context = context
         setup = context.setup
-        self._published_from = 1
+        self.published_from = 1
         self._snapshots: list[Snapshot] = []
         self._lies: dict[int, list[Sheet]] = {}
         self._in_play = slice(1, 1)
@@ -52,7 +52,7 @@ class Liars:
     def take_snapshot(self, round: int, undecided: slice) -> Snapshot | None:
         if not self._active(round + self._context.setup.snapshot_lag):
             return None
-        span, self._published_from = slice(self._published_from, undecided.stop), undecided.start
+        span, self.published_from = slice(self.published_from, undecided.stop), undecided.start
         opinions, peers = self._context.views.opinions, self._context.peers
         status = opinions.status[:, span].copy()
         liked = opinions.liked[:, span] & (status != UNSEEN)

@@ -58,6 +58,9 @@ class Confidence:
     def close_round(self, round: int, end: float, now: float, up: np.ndarray) -> np.ndarray:
         """Judge anew the blocks of each peer that is up, and return how many confirmations it has undone."""
         context, samples = self._context, self._params.samples
+        if not context.setup.in_step and end - context.setup.round_time > context.setup.schedule.time[-1]:
+            # Sampling on, with nothing new, would let the moment of being stopped decide the outcome.
+            up = up & (self._progress.read < context.views.visible)
         rows = np.arange(len(context.peers)).repeat(samples)
         keys = _keys(context.key("confidence"), round, context.peers.start, len(context.peers), samples)
         requests = Requests(rows, np.full(len(rows), np.nextafter(end, 0)), np.full(len(rows), NONE), keys)

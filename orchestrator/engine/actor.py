@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import socket
 from typing import NamedTuple
 
 from orchestrator.engine.clocks import run_virtual, run_wall
@@ -17,13 +16,13 @@ from orchestrator.scenario.plan import Plan
 
 
 class Whereabouts(NamedTuple):
-    host: str
     pid: int
     address: str  # of its post
 
 
 class Pulse(NamedTuple):
     status: Status
+    under_way: bool
     steps: int  # barriers passed
     awaited: set[int]  # the actors that it is waiting for at the next
 
@@ -41,6 +40,7 @@ class HostActor:
         self._post = Post(ray.util.get_node_ip_address(), secret)
         self._lockstep = Lockstep(self._post)
         self._status, self._stopped = Status(0.0, 0, finished=False), False
+        self._under_way = False
         self._lost: list[range] = []
         self._ended, self._contacts = 0.0, dict[int, Contact]()
 
@@ -49,7 +49,7 @@ class HostActor:
         self._plan: Plan = pickle.loads(pickled_plan)
         with blaming_plugins(self._plan.scenario.algorithms):
             rehearse(self._plan.scenario)
-        return Whereabouts(socket.gethostname(), os.getpid(), self._post.address)
+        return Whereabouts(os.getpid(), self._post.address)
 
     def run(self, addresses: list[str], groups: list[range]) -> None:
         """The virtual clock runs to the end, and the wall clock until the last round or `stop`."""
@@ -59,14 +59,14 @@ class HostActor:
         self._post.connect(addresses)
         with blaming_plugins(self._plan.scenario.algorithms):
             self._host = Host(self._plan, groups, self._post.index)
-            self._lockstep.exchange(
-                dict.fromkeys(self._post.others)
-            )  # Everyone is ready, and every line open.
+            for _ in range(2):  # After one, this actor's lines are open; after two, everyone's are.
+                self._lockstep.exchange(dict.fromkeys(self._post.others))
+            self._under_way = True
             self._run_wall() if wall else self._run_virtual()
         self._testimony = self._host.testify(self._post.bytes_sent)
 
     def pulse(self) -> Pulse:
-        return Pulse(self._status, self._lockstep.steps, self._lockstep.awaited)
+        return Pulse(self._status, self._under_way, self._lockstep.steps, self._lockstep.awaited)
 
     def write_off(self, peers: range) -> None:
         self._lost.append(peers)
@@ -88,8 +88,11 @@ class HostActor:
         host, real_time = self._host, RealTime(self._post)
 
         def wait(seconds: float) -> None:
+            losses = real_time.losses
             for mail in real_time.collect(seconds):
                 host.accept(mail)
+            if real_time.losses > losses:  # A dead line is dead both ways.
+                host.repeat_snapshots()
 
         def keep_going(status: Status) -> bool:
             self._status = status

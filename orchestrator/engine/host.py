@@ -50,7 +50,7 @@ class Host:
         self._host_of = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
         self._spies = {int(host) for role in setup.roles for host in self._host_of[role.peers]}
         self._group = Group(setup, self._peers, leanings(setup, self._peers), self._meter)
-        self._mailbox = Mailbox()
+        self._mailbox, self._withheld = Mailbox(), Mailbox()
         self._traffic = np.zeros((len(self._peers), 2), np.int64)
         self._rounds, self._in_round = 0, False
         self._max_lag: float | None = None
@@ -61,11 +61,15 @@ class Host:
 
     @property
     def status(self) -> Status:
-        if self._in_round:
-            next_time = min(self._mailbox.earliest, self._group.next_issue, self.round_end)
-        else:
-            next_time = self._rounds * self._round_time
+        next_time = min(self._deadline, self._mailbox.earliest) if self._in_round else self._deadline
         return Status(next_time, self._rounds, self._group.finished)
+
+    @property
+    def _deadline(self) -> float:
+        """Of the next thing to do of its own accord. If mail is late, that is no fault of this host."""
+        if not self._in_round:
+            return self._rounds * self._round_time
+        return min(self._group.next_issue, self._withheld.earliest, self.round_end)
 
     def accept(self, mail: Mail) -> None:
         if mail.snapshot:
@@ -81,7 +85,7 @@ class Host:
         """
         outbox: dict[int, Mail] = defaultdict(Mail)
         if now:
-            self._max_lag = max(self._max_lag or 0.0, now - self.status.next_time)
+            self._max_lag = max(self._max_lag or 0.0, now - self._deadline)
         sent = [] if self._in_round else self._open_round(now, outbox)
         inbox = self._mailbox.take(until)
         for batch in inbox if now else []:
@@ -90,7 +94,7 @@ class Host:
         if self._hosts > 1 and (blocks := [batch.messages for batch in sent if batch.kind == Kind.BLOCK]):
             # Packing costs more by the batch than by the message.
             sent = [Batch(Kind.BLOCK, joined(blocks)), *(batch for batch in sent if batch.kind != Kind.BLOCK)]
-        for batch in sent:
+        for batch in self._due(sent, now) if now and self._hosts > 1 else sent:
             self._send(batch, outbox)
         if until >= self.round_end:
             self._group.close_round(self.round_end, now)
@@ -99,6 +103,9 @@ class Host:
 
     def write_off(self, lost: range) -> None:
         self._group.write_off(lost)
+
+    def repeat_snapshots(self) -> None:
+        self._group.repeat_snapshots()
 
     def testify(self, mail_bytes: int = 0) -> Testimony:
         usage = self._meter.usage(len(self._peers), self._group.selections, mail_bytes, self._max_lag)
@@ -112,6 +119,13 @@ class Host:
             for host in self._spies - {self._index}:
                 outbox[host].snapshot = snapshot
         return sent
+
+    def _due(self, batches: list[Batch], now: float) -> list[Batch]:
+        """Keep back what is to leave later, such as a hidden chain. This machine may be lost by then."""
+        for batch in batches:
+            if len(times := batch.messages["time"]):
+                self._withheld.put(Parcel(times.min(), times.max(), batch))
+        return self._withheld.take(np.nextafter(now, np.inf))
 
     def _send(self, batch: Batch, outbox: dict[int, Mail]) -> None:
         kind, messages, content = batch

@@ -22,7 +22,7 @@ def inquest(posts: list[Usage], handovers: dict[int, Handover]) -> list[Testimon
     testimonies = []
     for index, post in enumerate(posts):
         if handover := handovers.get(index):
-            usage = handover.testimony.usage._replace(cores=post.cores)
+            usage = handover.testimony.usage._replace(host=post.host, cores=post.cores)
             silences = tuple(_silences(handover, ends, PATIENCE + lag))
             testimonies.append(handover.testimony._replace(usage=usage, silences=silences))
         else:

@@ -2,6 +2,7 @@
 
 import heapq
 import itertools
+from collections import Counter
 from collections.abc import Sequence
 from types import ModuleType
 from typing import Literal, NamedTuple
@@ -17,6 +18,7 @@ _WALL_ACTORS = 64  # by default at most, as each has a line to every other
 
 class Machine(NamedTuple):
     node: str  # Ray's id
+    name: str
     cores: float
     memory: float
 
@@ -33,10 +35,12 @@ def machines_of(ray: ModuleType) -> list[Machine]:
     nodes = sorted(
         (node for node in ray.nodes() if node["Alive"]), key=lambda node: node["NodeManagerAddress"]
     )
-    found = [
-        Machine(node["NodeID"], *(node["Resources"].get(key, 0) for key in ("CPU", "memory")))
-        for node in nodes
-    ]
+    hostnames, found = Counter(node["NodeManagerHostname"] for node in nodes), []
+    for node in nodes:
+        name, resources = node["NodeManagerHostname"], node["Resources"]
+        if hostnames[name] > 1:  # Every new Pi is called raspberrypi.
+            name += f"@{node['NodeManagerAddress']}"
+        found.append(Machine(node["NodeID"], name, resources.get("CPU", 0), resources.get("memory", 0)))
     if not any(machine.cores for machine in found):
         raise RunError("no machine of the cluster offers a core")
     return [machine for machine in found if machine.cores]

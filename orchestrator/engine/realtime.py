@@ -10,6 +10,7 @@ from orchestrator.engine.post import Post
 
 BEAT = 0.25  # seconds after which every actor writes to every other, with or without mail
 PATIENCE = 2.0  # A letter that is under way for longer counts as lost.
+_HELD_UP = 1.0  # One that takes longer than this is delivered, but shows a gap.
 _LEAD = 0.3  # before time 0, for the clocks to come together
 
 
@@ -24,7 +25,7 @@ class Contact(NamedTuple):
     """What one actor has had from another."""
 
     last_heard: float
-    gaps: list[tuple[float, float]]  # from the last letter before some went missing, to the first after
+    gaps: list[tuple[float, float]]  # times in which its letters were lost or held up
 
 
 class RealTime:
@@ -38,6 +39,7 @@ class RealTime:
         self._zero = ticks() + _LEAD
         self._next_beat = self._inbox_empty_at = -math.inf
         self._written, self._read = dict.fromkeys(post.others, 0), dict.fromkeys(post.others, 0)
+        self.losses = 0  # how often letters have gone missing
         self.contacts = {other: Contact(0.0, []) for other in post.others}
 
     def now(self) -> float:
@@ -77,6 +79,10 @@ class RealTime:
         last_heard, gaps = self.contacts[letter.sender]
         if letter.number > self._read[letter.sender] + 1 and self.now() - last_heard > PATIENCE:
             gaps.append((last_heard, self.now()))
+            self.losses += 1
+        elif 0 < letter.sent < self._inbox_empty_at - _HELD_UP:
+            began = gaps.pop()[0] if gaps and letter.sent < gaps[-1][1] else letter.sent
+            gaps.append((began, self.now()))
         self._read[letter.sender] = letter.number
         self.contacts[letter.sender] = Contact(max(letter.sent, 0), gaps)
         return True

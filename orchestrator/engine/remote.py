@@ -45,7 +45,7 @@ class _Run:
         while runs:
             crew.harvest(runs, timeout=_PULSE)
             before, pulses = pulses, crew.ask("pulse")
-            self._under_way = all(pulse.steps for pulse in pulses.values())
+            self._under_way = all(pulse.under_way for pulse in pulses.values())
             status = combined(pulse.status for pulse in pulses.values())
             watch(status.rounds)
             if self._wall and is_over(self._plan, status):
@@ -58,7 +58,7 @@ class _Run:
     def testimonies(self) -> list[Testimony]:
         handovers = self.crew.work("hand_over")
         posts = [
-            Usage(self._places[index].host, self._places[index].pid, seat.machine.cores, len(seat.peers))
+            Usage(seat.machine.name, self._places[index].pid, seat.machine.cores, len(seat.peers))
             for index, seat in enumerate(self._seats)
         ]
         return inquest(posts, handovers)
@@ -68,15 +68,15 @@ class _Run:
         for index, pulse in pulses.items():
             for other in pulse.awaited & pulses.keys():
                 if (pulses[other].steps, bool(pulses[other].awaited)) > (pulse.steps, False):
-                    sender, receiver = self._places[other], self._places[index]
+                    sender, receiver = (self._seats[end].machine.name for end in (other, index))
                     return (
-                        f"no mail from {sender.host} has reached {receiver.host} ({receiver.address}) for "
+                        f"no mail from {sender} has reached {receiver} ({self._places[index].address}) for "
                         f"{_LONGEST_WAIT:g} s. The machines must reach each other on every TCP port"
                     )
         return None
 
     def _on_loss(self, index: int, cause: str) -> None:
-        what = f"an actor on {self._places[index].host} {cause}" if self._places else f"an actor {cause}"
+        what = f"an actor on {self._seats[index].machine.name} {cause}"
         if not self._wall:
             raise RunError(
                 f"{what}. The virtual clock needs all of them. Run it again: the result is the same on fewer"

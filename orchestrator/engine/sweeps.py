@@ -7,14 +7,13 @@ from collections import deque
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing, nullcontext
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from orchestrator.engine.cluster import ray_session
 from orchestrator.engine.coordinator import check_placement, on_a_cluster
 from orchestrator.engine.local import run_here
 from orchestrator.engine.memory import Size, check_memory, gigabytes
-from orchestrator.engine.placement import machines_of
+from orchestrator.engine.placement import Machine, machines_of
 from orchestrator.engine.rehearsal import rehearse
 from orchestrator.errors import InputError, RunError
 from orchestrator.results.aggregate import Outcome, SweepResults
@@ -54,6 +53,8 @@ def sweep(
     The other arguments are those of `run`.
     """
     check_placement(actors, address)
+    if isinstance(actors, str):
+        raise InputError("actors: a sweep keeps each run in one process. Allowed: a whole number from 0")
     grid = scenario if isinstance(scenario, Grid) else Grid(scenario, vary or {}, overrides or {}, seeds)
     largest = max(map(Size.of, grid.scenarios), key=lambda size: size.in_one_process)
     if not on_a_cluster(actors, address):
@@ -76,7 +77,7 @@ def sweep(
     return results
 
 
-def _measure(run: int, scenario: Scenario) -> Outcome:
+def _measure(run: int, scenario: Scenario, host: str) -> Outcome:
     try:
         with blaming_plugins(scenario.algorithms):
             rehearse(scenario)
@@ -99,26 +100,29 @@ def _measure(run: int, scenario: Scenario) -> Outcome:
         "selecting_cpu_s": usage.selecting_cpu_s,
         "selections": usage.selections,
         "max_lag_s": usage.max_lag_s,
-        "host": socket.gethostname(),
+        "host": host,
     }
     return Outcome(run, metrics, timing)
 
 
 def _here(grid: Grid, runs: list[int]) -> Generator[list[Outcome], None, None]:
     for run in runs:
-        yield [_measure(run, grid.scenario(run))]
+        yield [_measure(run, grid.scenario(run), socket.gethostname())]
 
 
-def _task(pickled_runs: bytes) -> tuple[list[Outcome], float]:
+def _task(pickled_runs: bytes, names: dict[str, str]) -> tuple[list[Outcome], float]:
+    import ray
+
+    host = names.get(ray.get_runtime_context().get_node_id(), socket.gethostname())
     began = time.monotonic()
-    outcomes = [_measure(run, scenario) for run, scenario in pickle.loads(pickled_runs)]
+    outcomes = [_measure(run, scenario, host) for run, scenario in pickle.loads(pickled_runs)]
     return outcomes, (time.monotonic() - began) / len(outcomes)
 
 
-def _room(ray: ModuleType, largest: Size) -> int:
+def _room(machines: list[Machine], largest: Size) -> int:
     """How many runs the cluster holds at once."""
     need = largest.in_one_process
-    if room := sum(int(min(machine.cores, machine.memory // need)) for machine in machines_of(ray)):
+    if room := sum(int(min(machine.cores, machine.memory // need)) for machine in machines):
         return room
     raise RunError(f"{largest} need about {gigabytes(need)} in each run, more than any machine offers")
 
@@ -133,13 +137,14 @@ def _on_ray(
         task = ray.remote(num_cpus=1, memory=memory, max_retries=2, enable_task_events=False)(_task)
         waiting, suspects, running, size = deque(runs), deque[int](), dict[Any, list[int]](), 1
         while waiting or suspects or running:
-            at_once = min(_room(ray, largest), actors or len(grid))  # Machines may come and go.
+            machines = machines_of(ray)  # They may come and go.
+            at_once = min(_room(machines, largest), actors or len(grid))
+            names = {machine.node: machine.name for machine in machines}
             while (waiting or suspects) and len(running) < at_once:
                 count = min(size, len(waiting) // (2 * at_once) + 1)
                 batch = [suspects.pop()] if suspects else [waiting.popleft() for _ in range(count)]
-                running[
-                    task.remote(pickle.dumps([(run, grid.scenario(run)) for run in batch], protocol=5))
-                ] = batch
+                pickled = pickle.dumps([(run, grid.scenario(run)) for run in batch], protocol=5)
+                running[task.remote(pickled, names)] = batch
             for ended in ray.wait(list(running), timeout=1)[0]:
                 batch = running.pop(ended)
                 try:

@@ -132,7 +132,9 @@ class Results:
 
     @cached_property
     def resources(self) -> pl.DataFrame:
-        table = pl.DataFrame(self._evidence.usages, schema=Usage._fields, orient="row")
+        table = pl.DataFrame(
+            self._evidence.usages, schema=Usage._fields, orient="row", infer_schema_length=None
+        )
         return table.with_columns(pl.col(pl.Null).cast(pl.Float64)).with_row_index("actor")
 
 

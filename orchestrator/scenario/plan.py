@@ -55,7 +55,8 @@ def make_plan(scenario: Scenario) -> Plan:
         hops = graph.diameter()
     delay = load.issue_delay + hops * (float(scenario.latency.max()) + network.jitter)
     faults = outages.plan_faults(settings, roles)
-    schedule = outages.reassigned(schedule, faults, settings.seed, margin=load.issue_delay)
+    lateness = scenario.round_time if settings.clock == "wall" else 0.0
+    schedule = outages.reassigned(schedule, faults, settings.seed, margin=load.issue_delay + lateness)
     setup = Setup(
         seed=settings.seed,
         peers=network.peers,
@@ -75,7 +76,7 @@ def make_plan(scenario: Scenario) -> Plan:
         max_parents=settings.tips.parents + scenario.selector.kind.extra_parents,
         lazy_after=settings.tips.lazy_after or 10 * (delay + 1 / load.rate),
         roles=roles,
-        snapshot_lag=int(settings.clock == "wall"),
+        in_step=settings.clock == "virtual",
     )
     last_block = max(schedule.time[-1] + load.issue_delay, *releases)
     issuing_rounds = 0 if load.preloaded else math.floor(last_block / setup.round_time) + 1

@@ -66,6 +66,14 @@ def test_a_cut_shows_as_a_gap_and_mail_that_it_held_up_is_lost():
         assert contact.gaps == [(pytest.approx(3, abs=0.26), pytest.approx(9, abs=0.02))]
 
 
+def test_a_short_cut_loses_nothing_and_still_shows():
+    world = World([lambda time: time] * 2)
+    world.cut = 3.3, 5.0
+    world.run(6)
+    assert world.actors[0].contacts[1].gaps == [(pytest.approx(3, abs=0.26), pytest.approx(4.7, abs=0.02))]
+    assert world.actors[0].losses == 0
+
+
 def test_a_busy_actor_loses_no_mail_and_blames_no_line():
     world = World([lambda time: time] * 2)
     world.run(1)

@@ -1,4 +1,5 @@
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -6,10 +7,10 @@ from hypothesis import strategies as st
 
 from orchestrator import RunError
 from orchestrator.engine.memory import Size
-from orchestrator.engine.placement import Machine, seat
+from orchestrator.engine.placement import Machine, machines_of, seat
 
 GB = 2**30
-PI, SERVER = Machine("pi", 4, 2 * GB), Machine("server", 16, 64 * GB)
+PI, SERVER = Machine("pi", "pi", 4, 2 * GB), Machine("server", "server", 16, 64 * GB)
 
 
 def peers_on(seats):
@@ -17,6 +18,23 @@ def peers_on(seats):
     for machine, peers in seats:
         counts[machine.node] += len(peers)
     return counts
+
+
+def test_machines_that_share_a_name_are_told_apart_and_those_without_cores_left_out():
+    shapes = [
+        ("raspberrypi", 4, True),
+        ("raspberrypi", 4, True),
+        ("big", 8, True),
+        ("off", 4, False),
+        ("head", 0, True),
+    ]
+    nodes = [
+        {"NodeID": index, "NodeManagerHostname": name, "NodeManagerAddress": f"192.0.2.{index}"}
+        | {"Alive": alive, "Resources": {"CPU": cores} if cores else {}}
+        for index, (name, cores, alive) in enumerate(shapes)
+    ]
+    names = [machine.name for machine in machines_of(SimpleNamespace(nodes=lambda: nodes))]
+    assert names == ["raspberrypi@192.0.2.0", "raspberrypi@192.0.2.1", "big"]
 
 
 def test_a_pi_gets_fewer_peers_than_a_server():
@@ -63,7 +81,7 @@ def test_a_run_that_does_not_fit_is_refused(size, actors, says):
     st.none() | st.integers(1, 16),
 )
 def test_every_peer_has_one_seat_and_every_machine_holds_its_own(shapes, peers, actors):
-    machines = [Machine(str(index), cores, memory * GB) for index, (cores, memory) in enumerate(shapes)]
+    machines = [Machine(str(index), "", cores, memory * GB) for index, (cores, memory) in enumerate(shapes)]
     size = Size(peers, 20_000, 8, True)
     seats = seat(machines, size, actors, wall=False)
     assert [peer for _, group in seats for peer in group] == list(range(peers))

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from nodes.attacks.berserk import Split
 from nodes.opinions import CONFIRMED, REJECTED
 from nodes.tangle.views import VISIBLE
 from nodes.voting.allc import beta_tails
@@ -115,3 +116,12 @@ def test_each_protocol_settles_an_honest_stream_under_the_wall_clock(protocol):
     results = run(clock="wall", network={"peers": 30, "latency": 0.001}, voting=voting, workload=workload)
     assert results.metrics["confirmed_rate"] > 0.9
     assert results.metrics["undecided_rate"] == 0
+
+
+def test_a_new_lie_does_not_inherit_the_promise_to_treat_columns_alike():
+    class Own(Split):
+        def lie(self, intel): ...
+
+    class Renamed(Split): ...
+
+    assert (Own.columnwise, Renamed.columnwise) == (False, True)
