@@ -76,7 +76,7 @@ def _require_local_node(ray: ModuleType, address: str) -> None:
 @contextmanager
 def _using_token(token: str) -> Iterator[None]:
     """Ray keeps the first token that it reads, which may be another cluster's."""
-    from ray._raylet import AuthenticationTokenLoader
+    from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
     forget = AuthenticationTokenLoader.instance().reset_cache
     with mock.patch.dict(os.environ, RAY_AUTH_TOKEN=token):

@@ -34,7 +34,11 @@ NODE, RESOLVER, STRANGER = (f"{SUBNET}.{number}" for number in (50, 53, 99))
 CORES = {"pi-1": 2, "pi-2": 2, "pi-3": 1}
 # Each host would take minutes to compile everything. Whatever else a test runs is compiled when it runs.
 KERNELS = [
-    {"tips": {"selector": "uniform"}, "attacks": [{"strategy": "berserk-split", "share": 0.2}]},
+    {
+        "network": {"loss": 0.02},
+        "tips": {"selector": "uniform"},
+        "attacks": [{"strategy": "berserk-split", "share": 0.2}],
+    },
     {"tips": {"selector": "orchestrator.engine.rehearsal:Understudy"}},  # what any plug-in selector calls
 ]
 # Notes where services send packets, ahead of the playbook's firewall. The route is a dead end, but without
