@@ -1,6 +1,6 @@
 """The measured trials behind docs/trials.md, and the data and policies that ship.
 
-python -m benchmarks.submission_trials data|compare|online
+python -m benchmarks.submission_trials data|online
 """
 
 import shutil
@@ -16,7 +16,7 @@ from orchestrator.results.files import default_folder, write_csv
 from orchestrator.submission.abs_td3.settings import VARIANTS
 from orchestrator.submission.policies import SHIPPED, SHIPPED_DATA, Max
 from orchestrator.submission.terms import Terms
-from orchestrator.submission.trials.settings import OFFLINE_SIZES, ONLINE_SIZES
+from orchestrator.submission.trials.settings import ONLINE_SIZES
 
 REFERENCE = Path(__file__).parent.parent / "results" / "reference"
 
@@ -32,13 +32,6 @@ def data(out: Path | None = None) -> None:
     shutil.copy(folder / "trials.csv", SHIPPED_DATA)
     for variant in VARIANTS:
         shutil.copy(_trials("train", "--variant", variant) / "policy.npz", SHIPPED / f"{variant}.npz")
-
-
-@app.command
-def compare(repeats: int = 4) -> None:
-    """Every policy at the eight sizes. Needs a quiet machine."""
-    folder = _trials("compare", "--sizes", ",".join(map(str, OFFLINE_SIZES)), "--repeats", str(repeats))
-    shutil.copy(folder / "summary.csv", REFERENCE / "submission-compare.csv")
 
 
 @app.command

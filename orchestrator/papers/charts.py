@@ -10,6 +10,7 @@ from orchestrator.papers.units import NUMBER, SHARE, Unit
 from orchestrator.results.report import style
 
 WIDTH, HEIGHT = 250, 180
+_LOG_TICKS = [digit * 10.0**power for power in range(-4, 5) for digit in (1, 3)]
 _SERIES = ("color", "strokeDash", "fill", "shape")
 
 
@@ -81,6 +82,8 @@ def panels(*charts: alt.LayerChart) -> alt.HConcatChart:
 
 def _measure(title: str, unit: Unit, log: bool = False) -> dict[str, Any]:
     ticks = alt.Axis(format=".2~%") if unit.scale == SHARE.scale else alt.Axis(format=",.4~f")
+    if log:  # Vega's own grid has nine lines to a decade.
+        ticks = alt.Axis(format=",.4~f", values=_LOG_TICKS)
     scale = alt.Scale(type="log") if log else alt.Scale(zero=unit != SHARE)  # Shares often crowd near 100%.
     return {"title": title, "axis": ticks, "scale": scale}
 

@@ -3,25 +3,26 @@
 from collections.abc import Sequence
 
 import polars as pl
+from polars.dataframe.group_by import GroupBy
 from scipy.special import stdtrit
 
 OWN, RIVAL = pl.col("own"), pl.col("rival")
 LEAD, RATIO, SAVING = OWN - RIVAL, OWN / RIVAL, 1 - OWN / RIVAL
+_EACH = pl.col("value")
 
 
 def mean(table: pl.DataFrame, value: str | pl.Expr, *cases: str) -> pl.DataFrame:
     """A row per case, with `value`, `low` and `high` from Student's t. One seed gives no interval."""
-    each = pl.col("value")
-    means = (
-        table.with_columns(value=value, whole=True)
-        .group_by("whole", *cases, "seed", maintain_order=True)
-        .agg(each.cast(pl.Float64).fill_nan(None).mean())
-        .group_by("whole", *cases, maintain_order=True)
-        .agg(each.mean(), error=each.std() / each.count().sqrt(), seeds=each.count())
-    )
+    error = _EACH.std() / _EACH.count().sqrt()
+    means = _seeds(table, value, cases).agg(_EACH.mean(), error=error, seeds=_EACH.count())
     factors = pl.Series(stdtrit(means["seeds"].to_numpy() - 1.0, 0.975), nan_to_null=True)
     reach = pl.col("error") * factors
-    return means.select(*cases, each, low=each - reach, high=each + reach)
+    return means.select(*cases, _EACH, low=_EACH - reach, high=_EACH + reach)
+
+
+def span(table: pl.DataFrame, value: str | pl.Expr, *cases: str) -> pl.DataFrame:
+    """As `mean`, from the lowest seed to the highest: for a chart that few seeds' intervals would swamp."""
+    return _seeds(table, value, cases).agg(_EACH.mean(), low=_EACH.min(), high=_EACH.max()).drop("whole")
 
 
 def paired(table: pl.DataFrame, value: str, column: str, own: object, on: Sequence[str] = ()) -> pl.DataFrame:
@@ -35,3 +36,13 @@ def paired(table: pl.DataFrame, value: str, column: str, own: object, on: Sequen
 
 def only(table: pl.DataFrame, column: str, *values: object) -> pl.DataFrame:
     return table.filter(pl.col(column).is_in(values))
+
+
+def _seeds(table: pl.DataFrame, value: str | pl.Expr, cases: Sequence[str]) -> GroupBy:
+    """A group per case, with a row per seed."""
+    return (
+        table.with_columns(value=value, whole=True)
+        .group_by("whole", *cases, "seed", maintain_order=True)
+        .agg(_EACH.cast(pl.Float64).fill_nan(None).mean())
+        .group_by("whole", *cases, maintain_order=True)
+    )

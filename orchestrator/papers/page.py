@@ -29,7 +29,8 @@ def page(paper: Paper, size: Any, claims: pl.DataFrame, figures: dict[str, bytes
 <h1>{paper.name}, reproduced</h1>
 <p><b>{words.tally(claims)}</b></p>
 <p>{escape(paper.citation)}. The authors' code was not available, so each verdict is on a reconstruction from
-their text. A claim shows its worst case, with a 95% interval over seeds. Sizes: {escape(sizes)}.</p>
+their text. A claim shows its worst case. Intervals are 95% over seeds, unless a caption
+says otherwise; pp is percentage points. Sizes: {escape(sizes)}.</p>
 <table><tr><th>Claim<th>The paper<th>Here<th>Rule<th>Verdict</tr>
 {"".join(map(_row, claims.iter_rows(named=True)))}</table>
 <h2>Figures</h2>

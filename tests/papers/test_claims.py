@@ -64,20 +64,23 @@ def pomdp(right):
             selector=SELECTORS,
             lazy_share=[0.0, LAZY_SHARE],
         )
-        for study, level in [*settings, ("alpha", 0.1), ("alpha", 1.0)]
+        for study, level in [*settings, ("rate", 20.0), ("alpha", 0.1), ("alpha", 1.0)]
     ).with_columns(
-        confirmed_rate=either(0.4, {"pomdp": 0.9, "e-iota": 0.6}, {"pomdp": 0.3, "e-iota": 0.2}),
+        confirmed_rate=either(
+            0.4, {"pomdp": 0.9, "e-iota": 0.6, "uniform": 0.45}, {"pomdp": 0.3, "e-iota": 0.2}
+        ),
         orphan_rate=either(0.1 + 0.1 * right, {"pomdp": 0.02}, {"pomdp": 0.2})
         + 0.05 * sign * ((c("level") == 1) & c("selector").is_in(hybrids)),
         lazy_rate=either(0.2, {"pomdp": 0.0, "unweighted": 0.3}, {"unweighted": 0.1}),
         selections=c("level"),
         selecting_cpu_s=c("level") ** (1 if right else 1.5),
     )
+    costs = by("selector", 0, {"uniform": -20, "e-iota": -10, "weighted": 5})
     harm = either(0.3, {"pomdp": 0.1}, {"pomdp": 0.5})
     return {
         "studies": studies,
         "times": grid(selector=SELECTORS, rate=[0.05, 20.0]).with_columns(
-            cpu_s=1, selecting_cpu_s=either(50, {"uniform": 30}, {"uniform": 70}) - sign * c("rate")
+            cpu_s=1, selecting_cpu_s=50 + sign * (costs - c("rate"))
         ),
         "planning": grid(simulations=[0, 128]).with_columns(
             confirmed_rate=0.5 + right * c("simulations") / 1000

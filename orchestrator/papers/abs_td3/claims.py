@@ -1,5 +1,7 @@
 """What the ABS-TD3 paper claims, in our words. The pages of its comparison are not in the text we had."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from orchestrator.papers.abs_td3.experiments import AGENTS, BASELINES
@@ -37,7 +39,6 @@ def _faster_than(rival: str) -> Claim:
         CHANGE,
         lambda t: mean(_saved(t, "steady_s", rival), "saving"),
         _NODE,
-        timed=True,
     )
 
 
@@ -54,7 +55,6 @@ def _better_than(rival: str, text: str) -> Claim:
             pl.concat([_saved(t, name, rival) for name in ("steady_s", "cpu_utilisation")]), "saving"
         ),
         _NODE,
-        timed=True,
     )
 
 
@@ -83,7 +83,7 @@ def _own(table: pl.DataFrame) -> pl.DataFrame:
 _EARLY_GAIN = _during("reward", 0.5, 0.6) - _during("reward", 0, 0.1)
 _LATE_GAIN = _during("reward", 0.9, 1) - _during("reward", 0.5, 0.6)
 
-CLAIMS = [
+_CLAIMS = [
     Claim(
         "small-blocks-slower",
         "§1, §3.3",
@@ -94,7 +94,6 @@ CLAIMS = [
         NUMBER,
         lambda t: _with_blocks(t, pl.col("steady_s")),
         _NODE,
-        timed=True,
     ),
     Claim(
         "small-blocks-lighter",
@@ -105,7 +104,6 @@ CLAIMS = [
         "Rank correlation with idleness",
         NUMBER,
         lambda t: _with_blocks(t, -pl.col("cpu_utilisation")),
-        timed=True,
     ),
     _faster_than("max"),
     _faster_than("random"),
@@ -119,7 +117,6 @@ CLAIMS = [
         CHANGE,
         lambda t: mean(_saved(t, "cpu_utilisation", "max", "random"), "saving", "policy"),
         "On loopback the submitter hardly waits, so it is nearly always busy under any policy.",
-        timed=True,
     ),
     Claim(
         "less-energy",
@@ -205,7 +202,6 @@ CLAIMS = [
         SHARE,
         lambda t: mean(_own(t["online"]), pl.col("reward") > 0),
         _REWARD,
-        timed=True,
     ),
     Claim(
         "average-stays-positive",
@@ -217,7 +213,6 @@ CLAIMS = [
         NUMBER,
         lambda t: mean(_own(t["online"]), pl.col("reward").rolling_mean(ONLINE_WINDOW).min().over("seed")),
         _REWARD,
-        timed=True,
     ),
     Claim(
         "reward-range",
@@ -228,7 +223,6 @@ CLAIMS = [
         "Highest less lowest",
         NUMBER,
         lambda t: mean(_own(t["online"]), (pl.col("reward").max() - pl.col("reward").min()).over("seed")),
-        timed=True,
     ),
     Claim(
         "steadier",
@@ -245,3 +239,5 @@ CLAIMS = [
         Untestable("the text names no such rival and no change to adapt to"),
     ),
 ]
+# Even a count of hashes rests on measured time, since the agents are trained on it.
+CLAIMS = [replace(claim, timed=claim.estimate is not None) for claim in _CLAIMS]

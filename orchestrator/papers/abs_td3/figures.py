@@ -9,7 +9,7 @@ from orchestrator.papers.abs_td3.claims import ONLINE_WINDOW, medians
 from orchestrator.papers.abs_td3.experiments import AGENTS, POLICIES
 from orchestrator.papers.charts import axis, bands, curves, dots, panels
 from orchestrator.papers.claims import Tables
-from orchestrator.papers.estimates import SAVING, mean, only, paired
+from orchestrator.papers.estimates import SAVING, mean, only, paired, span
 from orchestrator.papers.paper import Figure
 from orchestrator.papers.units import CHANGE, NUMBER, SECONDS, SHARE, Unit
 from orchestrator.submission.trials.settings import OFFLINE_SIZES
@@ -20,18 +20,17 @@ _SIZES = [f"{size // 1000} kB" for size in OFFLINE_SIZES]
 
 
 def draw(tables: Tables) -> Iterator[Figure]:
-    yield from _collected(
-        tables["collected"].with_columns(message=pl.format("{} kB", pl.col("size") // 1000))
-    )
-    yield from _learning(tables)
-    yield from _compared(tables)
+    collected = tables["collected"].with_columns(message=pl.format("{} kB", pl.col("size") // 1000))
+    for figure in (*_collected(collected), *_learning(tables), _medians(tables)):
+        yield figure._replace(caption=f"{figure.caption} Means and ranges over seeds or repeats.")
+    yield _savings(tables)
 
 
 def _collected(trials: pl.DataFrame) -> Iterator[Figure]:
     x, size = axis("blocks", "Blocks", [1, 2, 5, 10, 20, 50, 100], log=True), pl.col("size")
 
     def by_blocks(value: pl.Expr, title: str, unit: Unit, log: bool = False) -> alt.LayerChart:
-        return curves(mean(trials, value, "blocks", "message"), x, title, "message", _SIZES, unit, log)
+        return curves(span(trials, value, "blocks", "message"), x, title, "message", _SIZES, unit, log)
 
     yield Figure(
         "fig-02-03-blocks",
@@ -59,7 +58,7 @@ def _learning(tables: Tables) -> Iterator[Figure]:
     stride = max(episodes // _POINTS, 1)
 
     def curve(table: pl.DataFrame, value: pl.Expr, x: alt.X, title: str) -> alt.LayerChart:
-        return bands(mean(table, value, "step", "policy"), x, title, "policy", AGENTS)
+        return bands(span(table, value, "step", "policy"), x, title, "policy", AGENTS)
 
     def smoothed(window: int) -> pl.Expr:
         return pl.col("reward").rolling_mean(window).over("policy", "seed")
@@ -92,30 +91,33 @@ def _learning(tables: Tables) -> Iterator[Figure]:
     )
 
 
-def _compared(tables: Tables) -> Iterator[Figure]:
+def _medians(tables: Tables) -> Figure:
     x = axis("kB", "Message (kB)", [size / 1000 for size in OFFLINE_SIZES])
     measures = {
         "latency_s": ("Latency (s)", SECONDS),
         "cpu_utilisation": ("CPU utilisation, of all cores", SHARE),
     }
     charts = (
-        curves(mean(by_size, metric, "kB", "policy"), x, title, "policy", POLICIES, unit)
+        curves(span(by_size, metric, "kB", "policy"), x, title, "policy", POLICIES, unit)
         for metric, (title, unit) in measures.items()
         for by_size in [medians(tables, metric).with_columns(kB=pl.col("size") / 1000)]
     )
-    yield Figure(
+    return Figure(
         "comparison", "The comparison of section 4: medians as measured, luck included.", panels(*charts)
     )
+
+
+def _savings(tables: Tables) -> Figure:
     names = {"steady_s": "Latency", "cpu_utilisation": "CPU utilisation", "work": "Expected hashes"}
     charts = (
-        dots(mean(_in_order(pairs), SAVING, "policy"), "policy", f"{name} saved", CHANGE)
+        dots(mean(_in_order(pairs), SAVING, "policy"), "policy", f"{name} saved by abs-td3", CHANGE)
         for metric, name in names.items()
         for pairs in [paired(medians(tables, metric), metric, "policy", "abs-td3", ["size"])]
     )
-    yield Figure(
+    return Figure(
         "savings",
-        f"What ABS-TD3 saves in the median against each policy, over the eight sizes. {_STEADY} "
-        "guided-td3 and planned are this project's.",
+        f"What ABS-TD3 saves in the median against each policy, over the eight sizes, with 95% "
+        f"intervals. {_STEADY} guided-td3 and planned are this project's.",
         panels(*charts),
     )
 

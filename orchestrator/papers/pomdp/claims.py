@@ -17,6 +17,7 @@ _CONFIRMED = (
 _ORPHAN = "An orphan is a transaction of the first half with no approver at the end. The text sets no age."
 _LAZY = "A quarter of the agents issue lazy blocks. The text does not say where its lazy tips come from."
 _ATTACK = "The paper runs no attack. The attack, its measure and what the belief observes are reconstructed."
+_SHARED_CODE = "The walks share one implementation here, so their costs differ less than the authors' may."
 _WALKS = ("unweighted", "weighted", "hybrid-1", "hybrid-2", "g-iota")
 
 
@@ -78,6 +79,16 @@ def _next_best(tables: Tables) -> pl.DataFrame:
     return _compared(_rivals(_honest(tables)).with_columns(pooled), "confirmed_rate", LEAD, own="both")
 
 
+def _ahead_of_walks(tables: Tables) -> pl.DataFrame:
+    runs = _honest(tables).filter(study="transactions")
+    return pl.concat(
+        _compared(only(runs, "selector", own, *_WALKS), "confirmed_rate", LEAD, own=own).with_columns(
+            selector=f"{own} over " + pl.col("selector")
+        )
+        for own in ("uniform", "e-iota")
+    )
+
+
 def _growth(tables: Tables) -> pl.DataFrame:
     runs = only(_pomdp(_honest(tables)).filter(study="transactions"), "level", 100.0, 1000.0)
     each = runs.with_columns(each=pl.col("selecting_cpu_s") / pl.col("selections"))
@@ -135,6 +146,17 @@ CLAIMS = [
         _CONFIRMED,
     ),
     Claim(
+        "ahead-of-walks",
+        "§5.1.1",
+        "Uniform selection and E-IOTA confirm more than the five other walks",
+        "",
+        Positive(),
+        "Lead",
+        POINTS,
+        _ahead_of_walks,
+        _CONFIRMED,
+    ),
+    Claim(
         "active-and-unchanged",
         "§5.1.1, §5.1.5",
         "It keeps more transactions active, and fewer unchanged",
@@ -172,6 +194,21 @@ CLAIMS = [
         "Fewer orphans",
         POINTS,
         lambda t: _compared(_honest(t), "orphan_rate", -LEAD),
+        _ORPHAN,
+    ),
+    Claim(
+        "walks-orphan-at-speed",
+        "§5.1.3",
+        "At rate 20 all walks but E-IOTA leave more orphans than it does",
+        "many against 7",
+        Positive(),
+        "More orphans",
+        POINTS,
+        lambda t: _compared(
+            only(_honest(t).filter(study="rate", level=20), "selector", "pomdp", *_WALKS),
+            "orphan_rate",
+            -LEAD,
+        ),
         _ORPHAN,
     ),
     Claim(
@@ -262,6 +299,32 @@ CLAIMS = [
         "CPU saved in selecting",
         CHANGE,
         lambda t: _compared(t["times"], "selecting_cpu_s", SAVING, own="uniform"),
+        timed=True,
+    ),
+    Claim(
+        "e-iota-cheap",
+        "§5.2",
+        "E-IOTA is the next cheapest",
+        "under 3 s",
+        Positive(),
+        "CPU saved in selecting",
+        CHANGE,
+        lambda t: _compared(
+            t["times"].filter(pl.col("selector") != "uniform"), "selecting_cpu_s", SAVING, own="e-iota"
+        ),
+        _SHARED_CODE,
+        timed=True,
+    ),
+    Claim(
+        "weighted-dearest",
+        "§5.2",
+        "At rate 0.05 the weighted walk costs the most",
+        "3.55 s",
+        Positive(),
+        "Further CPU in selecting",
+        CHANGE,
+        lambda t: _compared(t["times"].filter(rate=0.05), "selecting_cpu_s", RATIO - 1, own="weighted"),
+        _SHARED_CODE,
         timed=True,
     ),
     Claim(
