@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TOOLS := chromium debootstrap ip qemu-aarch64 rsync ssh strace systemd-nspawn
+PACKAGES := chromium debootstrap iproute2 qemu-user rsync openssh-client strace systemd-container
 
-.PHONY: run test test-all lint
+.PHONY: run test test-all tools lint
 
 run: .venv/installed
 	$(BIN)/tanglebed run $(ARGS)
@@ -10,12 +12,13 @@ test: .venv/extras
 	$(BIN)/pytest -m "not browser and not cluster and not hornet" $(ARGS)
 
 # Needs root, and Debian's package manager if a tool is missing.
-test-all: .venv/extras
-	@command -v strace >/dev/null && command -v ip >/dev/null || (apt-get update && apt-get install -y strace iproute2)
-	@command -v go >/dev/null || (echo "The Hornet tests need Go 1.21 or newer" && false)
-	@for tool in debootstrap systemd-nspawn ssh qemu-aarch64; do command -v $$tool >/dev/null || \
-		(apt-get update && apt-get install -y debootstrap systemd-container openssh-client qemu-user) || exit; done
+test-all: tools
 	$(BIN)/pytest $(ARGS)
+
+tools: .venv/extras
+	@command -v go >/dev/null || (echo "The Hornet tests need Go 1.21 or newer" && false)
+	@for tool in $(TOOLS); do command -v $$tool >/dev/null || \
+		(apt-get update && apt-get install -y $(PACKAGES)) || exit; done
 
 lint: .venv/extras
 	$(BIN)/ruff check .

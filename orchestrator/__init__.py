@@ -8,15 +8,27 @@ from orchestrator.errors import InputError, RunError
 if TYPE_CHECKING:
     from orchestrator.engine.coordinator import run
     from orchestrator.engine.sweeps import sweep
+    from orchestrator.papers.reproduction import reproduce
     from orchestrator.results.aggregate import SweepResults
     from orchestrator.results.report.build import Report, report
     from orchestrator.results.tables import Results
 
-__all__ = ["InputError", "Report", "Results", "RunError", "SweepResults", "report", "run", "sweep"]
+__all__ = [
+    "InputError",
+    "Report",
+    "Results",
+    "RunError",
+    "SweepResults",
+    "report",
+    "reproduce",
+    "run",
+    "sweep",
+]
 
 _HOMES = {
     "run": "engine.coordinator",
     "sweep": "engine.sweeps",
+    "reproduce": "papers.reproduction",
     "report": "results.report.build",
     "Report": "results.report.build",
     "Results": "results.tables",

@@ -1,13 +1,12 @@
 """Makes sure that a cluster's hosts would compute what this machine would."""
 
-import hashlib
-import importlib.util
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 from types import ModuleType
 
 from orchestrator.errors import InputError, RunError
+from orchestrator.scenario.packages import package_digest, package_files
 
 _PACKAGES = ("nodes", "orchestrator")
 _LIBRARIES = ("llvmlite", "networkx", "numba", "numpy", "polars", "pydantic", "scipy")
@@ -20,8 +19,8 @@ Fingerprint = dict[str, str | None]
 
 
 def fingerprint(plugins: list[str]) -> Fingerprint:
-    code = {_CODE: _digest(*_PACKAGES)} | {name: version(name) for name in _LIBRARIES}
-    return code | {f"the plug-in module {name}": _digest(name) for name in plugins}
+    code = {_CODE: package_digest(*_PACKAGES)} | {name: version(name) for name in _LIBRARIES}
+    return code | {f"the plug-in module {name}": package_digest(name) for name in plugins}
 
 
 def require_same(ray: ModuleType, modules: Iterable[str]) -> None:
@@ -40,7 +39,9 @@ def require_same(ray: ModuleType, modules: Iterable[str]) -> None:
 def differs_from(copy: Path) -> bool:
     """Whether a copy of the packages holds other code. Extra files do not count: rsync leaves old ones."""
     root = Path(__file__).parents[2]
-    twins = ((path, copy / path.relative_to(root)) for package in _PACKAGES for path in _files(package))
+    twins = (
+        (path, copy / path.relative_to(root)) for package in _PACKAGES for path in package_files(package)
+    )
     return any(not twin.exists() or twin.read_bytes() != path.read_bytes() for path, twin in twins)
 
 
@@ -74,23 +75,3 @@ def _difference(ours: Fingerprint, theirs: Fingerprint) -> str | None:
             remedy = _UPDATE if part in (_CODE, *_LIBRARIES) else _SEND
             return f"{part} {how if other else 'is missing'}. {remedy}"
     return None
-
-
-def _digest(*packages: str) -> str | None:
-    files = [path for package in packages for path in _files(package)]
-    parts = (path.name.encode() + hashlib.sha256(path.read_bytes()).digest() for path in files)
-    return hashlib.sha256(b"".join(parts)).hexdigest() if files else None
-
-
-def _files(package: str) -> list[Path]:
-    """Its Python files, if it is installed. Nothing is imported."""
-    if (spec := importlib.util.find_spec(package)) is None:
-        return []
-    if spec.submodule_search_locations is None:
-        return [Path(str(spec.origin))]
-    return [
-        path
-        for folder in map(Path, spec.submodule_search_locations)
-        for path in sorted(folder.rglob("[!.]*.py"))
-        if not path.is_relative_to(folder / "playbooks")  # which only a wheel has inside
-    ]

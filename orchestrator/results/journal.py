@@ -15,6 +15,7 @@ from orchestrator.results.aggregate import SWEEP_TABLES, Outcome, SweepResults
 from orchestrator.results.files import slug, write_csv, write_json, write_whole
 from orchestrator.results.folder import versions
 from orchestrator.scenario.grid import Grid
+from orchestrator.scenario.packages import package_digest
 
 FORMAT = 1
 _JOURNAL = "journal.jsonl"
@@ -26,7 +27,11 @@ def usual_folder(grid: Grid) -> Path:
 
 
 def _digest(grid: Grid) -> str:
-    return grid.digest(_code_digest())
+    choices = (choice for scenario in grid.scenarios for choice in scenario.algorithms)
+    plugins = {
+        choice.module.partition(".")[0] for choice in choices if choice.is_plugin and not choice.source
+    }
+    return grid.digest(f"{_code_digest()} {package_digest(*sorted(plugins))}")
 
 
 @functools.cache

@@ -129,3 +129,14 @@ def test_a_key_that_has_no_effect_on_a_run_leaves_it_alone():
         scenario, {"voting.protocol": ["none", "allc"], "workload.like_share": [1.0, 0.9]}, seeds=1, actors=0
     ).runs
     assert runs.drop("workload.like_share").is_duplicated().to_list() == [True, True, False, False]
+
+
+def test_an_edit_anywhere_in_a_plugins_package_makes_another_sweep(tmp_path, monkeypatch):
+    (package := tmp_path / "lab_tips").mkdir()
+    (package / "__init__.py").write_text("from nodes.tips.uniform import Uniform\nclass Mine(Uniform): ...\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    keys = {"tips.selector": "lab_tips:Mine", "network.peers": 5, "workload.transactions": 5}
+    orchestrator.sweep({}, {}, keys, seeds=1, actors=0, out=tmp_path / "out")
+    (package / "helper.py").write_text("BIAS = 2\n")
+    with pytest.raises(orchestrator.InputError, match="holds a different sweep"):
+        orchestrator.sweep({}, {}, keys, seeds=1, actors=0, out=tmp_path / "out")
