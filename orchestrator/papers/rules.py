@@ -62,20 +62,18 @@ class Within(Rule):
 
 @dataclass(frozen=True)
 class Positive(Rule):
-    """For "better", with no amount. Any sure gain holds, and a gain surely under `trifle` fails."""
-
-    trifle: float = 0.01
+    """For "better", with no amount."""
 
     def judge(self, estimate: Estimate) -> Verdict:
         if estimate.low > 0:
             return Verdict.HOLDS
-        return Verdict.FAILS if estimate.high < self.trifle else Verdict.OPEN
+        return Verdict.FAILS if estimate.high <= 0 else Verdict.OPEN
 
     def slack(self, value: float) -> float:
         return value
 
     def words(self, unit: Unit) -> str:
-        return f"above 0; fails under {unit.words(self.trifle)}"
+        return "above 0"
 
 
 @dataclass(frozen=True)

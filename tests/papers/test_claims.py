@@ -67,7 +67,7 @@ def pomdp(right):
         for study, level in [*settings, ("rate", 20.0), ("alpha", 0.1), ("alpha", 1.0)]
     ).with_columns(
         confirmed_rate=either(
-            0.4, {"pomdp": 0.9, "e-iota": 0.6, "uniform": 0.45}, {"pomdp": 0.3, "e-iota": 0.2}
+            0.4, {"pomdp": 0.9, "e-iota": 0.6, "g-iota": 0.42, "uniform": 0.45}, {"pomdp": 0.3, "e-iota": 0.2}
         ),
         orphan_rate=either(0.1 + 0.1 * right, {"pomdp": 0.02}, {"pomdp": 0.2})
         + 0.05 * sign * ((c("level") == 1) & c("selector").is_in(hybrids)),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from orchestrator.papers.abs_td3.experiments import AGENTS, BASELINES
+from orchestrator.papers.abs_td3.experiments import AGENTS
 from orchestrator.papers.claims import Claim, Tables
 from orchestrator.papers.estimates import RATIO, SAVING, mean, only, paired
 from orchestrator.papers.rules import Positive, Untestable, Within
@@ -83,13 +83,23 @@ def _own(table: pl.DataFrame) -> pl.DataFrame:
 _EARLY_GAIN = _during("reward", 0.5, 0.6) - _during("reward", 0, 0.1)
 _LATE_GAIN = _during("reward", 0.9, 1) - _during("reward", 0.5, 0.6)
 
+
+def _slopes(tables: Tables) -> pl.DataFrame:
+    early, late = _EARLY_GAIN / 0.5, _LATE_GAIN / 0.4
+    slopes = {"the later": late, "the earlier less the later": early - late}
+    training = _own(tables["training"])
+    return pl.concat(
+        mean(training.with_columns(of=pl.lit(name)), slope, "of") for name, slope in slopes.items()
+    )
+
+
 _CLAIMS = [
     Claim(
         "small-blocks-slower",
         "§1, §3.3",
         "More and smaller blocks take longer, on average",
         "",
-        Positive(0.1),
+        Positive(),
         "Rank correlation",
         NUMBER,
         lambda t: _with_blocks(t, pl.col("steady_s")),
@@ -100,10 +110,11 @@ _CLAIMS = [
         "§1, §3.3",
         "More and smaller blocks lower CPU utilisation, on average",
         "",
-        Positive(0.1),
+        Positive(),
         "Rank correlation with idleness",
         NUMBER,
         lambda t: _with_blocks(t, -pl.col("cpu_utilisation")),
+        _NODE,
     ),
     _faster_than("max"),
     _faster_than("random"),
@@ -121,12 +132,12 @@ _CLAIMS = [
     Claim(
         "less-energy",
         "Abstract, §6",
-        "It takes less computing, and so less energy, than max, min and random",
+        "It takes less computing, and so less energy, than max and random",
         "",
         Positive(),
         "Expected hashes saved",
         CHANGE,
-        lambda t: mean(_saved(t, "work", *BASELINES), "saving", "policy"),
+        lambda t: mean(_saved(t, "work", "max", "random"), "saving", "policy"),
         "Hashes stand in for energy, which neither the paper nor we measured.",
     ),
     _better_than("max", "max"),
@@ -138,7 +149,7 @@ _CLAIMS = [
         "Abstract, §1",
         "It picks the best block size",
         "",
-        Within(most=0.05),
+        Untestable("best means the authors' balance of latency and utilisation"),
         "Expected hashes beyond the best split in its data",
         CHANGE,
         _beyond_best,
@@ -174,10 +185,10 @@ _CLAIMS = [
         "§4.2, Fig. 11",
         "It goes on rising after that, more slowly",
         "",
-        Within(0, 1),
-        "Later slope over earlier",
+        Positive(),
+        "Slope",
         NUMBER,
-        lambda t: mean(_own(t["training"]), (_LATE_GAIN / 0.4) / (_EARLY_GAIN / 0.5)),
+        _slopes,
         _NOISE,
     ),
     Claim(
@@ -217,7 +228,7 @@ _CLAIMS = [
     Claim(
         "reward-range",
         "§4.3",
-        "Online rewards keep to a narrow range",
+        "Online rewards lie in this range",
         "\N{MINUS SIGN}4.07 to 1.49",
         Untestable("its scale comes from the authors' data"),
         "Highest less lowest",

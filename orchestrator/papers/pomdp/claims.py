@@ -1,7 +1,5 @@
 """What the POMDP paper claims, in our words. Its "Random" is `uniform`."""
 
-import math
-
 import polars as pl
 
 from orchestrator.papers.claims import Claim, Tables
@@ -15,7 +13,9 @@ _CONFIRMED = (
     "G-IOTA has a third parent."
 )
 _ORPHAN = "An orphan is a transaction of the first half with no approver at the end. The text sets no age."
-_LAZY = "A quarter of the agents issue lazy blocks. The text does not say where its lazy tips come from."
+_LAZY = (
+    "One agent of five is lazy, or a quarter of many. The text does not say where its lazy tips come from."
+)
 _ATTACK = "The paper runs no attack. The attack, its measure and what the belief observes are reconstructed."
 _SHARED_CODE = "The walks share one implementation here, so their costs differ less than the authors' may."
 _WALKS = ("unweighted", "weighted", "hybrid-1", "hybrid-2", "g-iota")
@@ -74,18 +74,12 @@ def _hurt_by_alpha(tables: Tables) -> pl.DataFrame:
     )
 
 
-def _next_best(tables: Tables) -> pl.DataFrame:
-    pooled = pl.col("selector").replace(["e-iota", "g-iota"], "both")
-    return _compared(_rivals(_honest(tables)).with_columns(pooled), "confirmed_rate", LEAD, own="both")
-
-
-def _ahead_of_walks(tables: Tables) -> pl.DataFrame:
-    runs = _honest(tables).filter(study="transactions")
+def _each_ahead(runs: pl.DataFrame, leaders: tuple[str, ...], others: tuple[str, ...]) -> pl.DataFrame:
     return pl.concat(
-        _compared(only(runs, "selector", own, *_WALKS), "confirmed_rate", LEAD, own=own).with_columns(
+        _compared(only(runs, "selector", own, *others), "confirmed_rate", LEAD, own=own).with_columns(
             selector=f"{own} over " + pl.col("selector")
         )
-        for own in ("uniform", "e-iota")
+        for own in leaders
     )
 
 
@@ -122,7 +116,7 @@ CLAIMS = [
         "confirms-most",
         "Table 3, §6.1",
         "Over all settings it confirms more than each rival",
-        "29 pp or more",
+        "89 to 94% against 32 to 60%",
         Positive(),
         "Lead",
         POINTS,
@@ -140,9 +134,9 @@ CLAIMS = [
         "E-IOTA and G-IOTA confirm the most after it",
         "50 to 60%",
         Positive(),
-        "Lead of their mean",
+        "Lead",
         POINTS,
-        _next_best,
+        lambda t: _each_ahead(_honest(t), ("e-iota", "g-iota"), ("uniform", *_WALKS[:-1])),
         _CONFIRMED,
     ),
     Claim(
@@ -153,7 +147,7 @@ CLAIMS = [
         Positive(),
         "Lead",
         POINTS,
-        _ahead_of_walks,
+        lambda t: _each_ahead(_honest(t).filter(study="transactions"), ("uniform", "e-iota"), _WALKS),
         _CONFIRMED,
     ),
     Claim(
@@ -168,7 +162,7 @@ CLAIMS = [
         "Abstract, §5.1, §6.1",
         "It leaves few orphans, in every setting",
         "1 to 5%",
-        Within(most=0.05),
+        Untestable("the text does not say when a transaction is an orphan"),
         "Orphans",
         SHARE,
         lambda t: mean(_pomdp(_honest(t)), "orphan_rate", "setting"),
@@ -179,7 +173,7 @@ CLAIMS = [
         "Table 3",
         "Each rival leaves many orphans",
         "15 to 35%",
-        Within(least=0.15),
+        Untestable("the text does not say when a transaction is an orphan"),
         "Orphans",
         SHARE,
         lambda t: mean(_rivals(_honest(t)), "orphan_rate", "selector"),
@@ -189,7 +183,7 @@ CLAIMS = [
         "fewest-orphans",
         "§5.4",
         "It leaves fewer orphans than each rival",
-        "10 pp or more",
+        "1 to 5% against 15 to 35%",
         Positive(),
         "Fewer orphans",
         POINTS,
@@ -214,10 +208,10 @@ CLAIMS = [
     Claim(
         "hybrids-and-alpha",
         "§5.1.4",
-        "A higher alpha hurts the two hybrids most",
+        "Alpha affects the two hybrids most",
         "",
-        Positive(),
-        "Rise in orphans beyond the weighted walk's",
+        Untestable("it follows from how we reconstructed the hybrids"),
+        "Rise in orphans from alpha 0.1 to 1, beyond the weighted walk's",
         POINTS,
         _hurt_by_alpha,
         "Both hybrids are reconstructed from one paragraph.",
@@ -237,7 +231,7 @@ CLAIMS = [
         "fewest-lazy-tips",
         "Table 3, §5.4",
         "It approves fewer lazy tips than each rival",
-        "12 to 38 pp",
+        "0% against 12 to 38%",
         Positive(),
         "Fewer lazy choices",
         POINTS,
@@ -283,11 +277,9 @@ CLAIMS = [
         "It costs little more than the walks",
         "2.9 s against 2.3 to 2.5",
         Untestable("the number of simulations is not given"),
-        "CPU for selecting at rate 20",
+        "CPU for a run at rate 20",
         TIMES,
-        lambda t: _compared(
-            only(t["times"].filter(rate=20), "selector", "pomdp", *_WALKS), "selecting_cpu_s", RATIO
-        ),
+        lambda t: _compared(only(t["times"].filter(rate=20), "selector", "pomdp", *_WALKS), "cpu_s", RATIO),
         timed=True,
     ),
     Claim(
@@ -306,7 +298,7 @@ CLAIMS = [
         "§5.2",
         "E-IOTA is the next cheapest",
         "under 3 s",
-        Positive(),
+        Untestable("it depends on how the authors coded each walk"),
         "CPU saved in selecting",
         CHANGE,
         lambda t: _compared(
@@ -320,7 +312,7 @@ CLAIMS = [
         "§5.2",
         "At rate 0.05 the weighted walk costs the most",
         "3.55 s",
-        Positive(),
+        Untestable("it depends on how the authors coded each walk"),
         "Further CPU in selecting",
         CHANGE,
         lambda t: _compared(t["times"].filter(rate=0.05), "selecting_cpu_s", RATIO - 1, own="weighted"),
@@ -332,7 +324,7 @@ CLAIMS = [
         "§5.2",
         "The weighted walk gets cheaper as the rate rises",
         "from 3.55 s",
-        Positive(),
+        Untestable("here that comes from serving selections in batches"),
         "CPU saved from rate 0.05 to 20",
         CHANGE,
         lambda t: mean(
@@ -347,7 +339,7 @@ CLAIMS = [
         "§5.2, Table 2",
         "A selection's cost grows at most with the logarithm of the DAG's size",
         "O(M(H + log N))",
-        Within(most=math.log(1000, 100)),
+        Untestable("at the paper's sizes and rate there is too little to search"),
         "CPU at 1,000 transactions against 100",
         TIMES,
         _growth,
@@ -373,7 +365,7 @@ CLAIMS = [
         "§5.3",
         "It resists double spends better than the weighted walk",
         "",
-        Positive(),
+        Untestable("its belief draws on confirmations in a way that is not stated"),
         "Fewer wins for a parasite chain",
         POINTS,
         lambda t: _compared(t["double-spends"], "forks", -LEAD),

@@ -23,7 +23,7 @@ _MEASURES = (
     ("orphan_rate", "Orphans", 0.0),
     ("lazy_rate", "Lazy choices", LAZY_SHARE),
 )
-_LAZY = "Lazy choices are from runs in which a quarter of the agents are lazy."
+_LAZY = "Lazy choices are from runs in which one agent of five, or a quarter of many, is lazy."
 
 
 def draw(tables: Tables) -> Iterator[Figure]:

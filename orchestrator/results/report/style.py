@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import cycle, islice
-from pathlib import Path
 from typing import Any, TypeVar
 
 import altair as alt
@@ -80,21 +79,14 @@ def curves(
     return alt.LayerChart(layer=[lines, points])
 
 
-def save(chart: alt.TopLevelMixin, path: Path) -> None:
-    """Theme it and write it, as .svg, .pdf or .png."""
-    path.write_bytes(render(chart, path.suffix.removeprefix(".")))
-
-
 def render(chart: alt.TopLevelMixin, kind: str) -> bytes:
     with alt.data_transformers.enable("default", max_rows=None):
         spec = themed(chart).to_dict(validate=False)
     if kind == "svg":
         return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()
-    if kind == "png":
-        return vl_convert.vegalite_to_png(spec, scale=2, allowed_base_urls=[])
     if kind == "pdf":
         return vl_convert.vegalite_to_pdf(spec, allowed_base_urls=[])
-    raise ValueError(f"a chart is svg, pdf or png, not {kind!r}")
+    raise ValueError(f"a chart is svg or pdf, not {kind!r}")
 
 
 def _scale(names: Sequence[Any], looks: Sequence[Any]) -> alt.Scale:
