@@ -16,10 +16,11 @@ from nodes.messages import Batch, Kind, joined, subjects
 from nodes.opinions import SEEN, UNSEEN, new_opinions
 from nodes.record import Meter, Record, Standing
 from nodes.setup import NONE, Setup
-from nodes.tangle.blocks import Bodies, bodies_of, new_blocks, store_bodies
+from nodes.tangle.blocks import bodies_of, new_blocks, store_bodies
 from nodes.tangle.views import catch_up_all, new_views
 from nodes.tips.consistency import Consistency
 from nodes.voting.classical import Confidence
+from nodes.voting.exchange import PackedSheet
 from nodes.voting.voter import Voter
 
 
@@ -132,14 +133,13 @@ class Group:
         if batch.kind == Kind.BLOCK:
             return batch._replace(content=bodies_of(self._views.blocks, subjects(batch.messages)))
         if batch.kind == Kind.ANSWER:
-            used = np.bincount(batch.messages["row"], minlength=len(batch.content.votes)) > 0
-            batch.messages["row"] = (np.cumsum(used) - 1)[batch.messages["row"]]
-            return batch._replace(content=batch.content._replace(votes=batch.content.votes[used]))
+            return batch._replace(content=PackedSheet.of(batch.content, batch.messages))
         return batch
 
-    def unpack(self, batch: Batch) -> None:
-        if isinstance(batch.content, Bodies):
+    def unpack(self, batch: Batch) -> Batch:
+        if batch.kind == Kind.BLOCK:
             store_bodies(self._views.blocks, batch.content)
+        return batch._replace(content=batch.content.unpacked()) if batch.kind == Kind.ANSWER else batch
 
     def record(self) -> Record:
         opinions, blocks = self._views.opinions, self._views.blocks

@@ -13,6 +13,8 @@ from nodes.voting.exchange import SILENCE
 class OpposeInitial(VoteAttack):
     """The opposite of the honest majority at the start, for ever. Dislike on a tie."""
 
+    columnwise = True
+
     def lie(self, intel: Intel) -> np.ndarray:
         return like_if(intel.initial_support < 0.5)
 
@@ -20,12 +22,16 @@ class OpposeInitial(VoteAttack):
 class OpposeMajority(VoteAttack):
     """The opinion of the honest minority after the last round. Dislike on a tie."""
 
+    columnwise = True
+
     def lie(self, intel: Intel) -> np.ndarray:
         return like_if(intel.support < 0.5)
 
 
 class Silent(OpposeMajority):
     """Back the minority's opinion to the peers that hold it, and tell the others nothing."""
+
+    columnwise = True
 
     def lie(self, intel: Intel) -> np.ndarray:
         minority = super().lie(intel)

@@ -1,12 +1,12 @@
 """What an omniscient attacker knows in one round: the one exception to a peer's privacy."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from nodes.compiled import inner, kernel
+from nodes.compiled import kernel
 from nodes.opinions import CONFIRMED, JOINED, UNSEEN, VOTING
 from nodes.setup import NONE
 from nodes.voting.exchange import add_votes, honest_votes
@@ -24,21 +24,6 @@ class Intel:
     rival: np.ndarray  # per column, the other side's column or NONE
     protocol: Protocol
     quorums: Callable[[], np.ndarray]  # the rows that each row asks in this round, NONE for a liar
-
-    def distinct(self) -> tuple["Intel", np.ndarray]:
-        """Without the columns that repeat their left neighbour, and how many each column now stands for."""
-        alone = self.rival != NONE
-        differs = np.append(True, alone[1:] | alone[:-1] | (np.diff(self.initial_support) != 0))
-        _mark_changes(self.status, self.liked, differs)
-        columns = np.flatnonzero(differs)
-        few = replace(
-            self,
-            status=self.status.take(columns, axis=1),
-            liked=self.liked.take(columns, axis=1),
-            initial_support=self.initial_support[columns],
-            rival=np.where(alone, np.cumsum(differs)[self.rival] - 1, NONE)[columns],
-        )
-        return few, np.diff(columns, append=len(differs))
 
     @cached_property
     def support(self) -> np.ndarray:
@@ -62,19 +47,6 @@ class Intel:
         first = (self.status == JOINED).sum(axis=0) > (self.status >= VOTING).sum(axis=0)
         ranges = np.where(first[:, None], self.protocol.first_thresholds, self.protocol.thresholds)
         return ranges[:, 0].copy(), ranges[:, 1].copy()
-
-
-@kernel
-def _mark_changes(status: np.ndarray, liked: np.ndarray, differs: np.ndarray) -> None:
-    for row in range(len(status)):
-        _mark_unequal(status[row, 1:], status[row, :-1], differs[1:])
-        _mark_unequal(liked[row, 1:], liked[row, :-1], differs[1:])
-
-
-@inner
-def _mark_unequal(first: np.ndarray, second: np.ndarray, marks: np.ndarray) -> None:
-    for index in range(len(marks)):
-        marks[index] |= first[index] != second[index]
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 from nodes.algorithm import AlgorithmError, Context
 from nodes.attacks.attack import Attack, VoteAttack
 from nodes.attacks.intel import Intel
-from nodes.compiled import kernel
+from nodes.columns import Runs
 from nodes.messages import Batch, Kind
 from nodes.opinions import CONFIRMED, UNSEEN
 from nodes.setup import NONE
@@ -20,9 +20,10 @@ class Snapshot(NamedTuple):
     """A group's opinions at the start of a round, on the transactions that may have changed."""
 
     round: int
-    peers: slice
+    peers: range
     span: slice
-    status: np.ndarray
+    runs: Runs
+    status: np.ndarray  # a column per run
     liked: np.ndarray
 
 
@@ -54,9 +55,9 @@ class Liars:
             return None
         span, self.published_from = slice(self.published_from, undecided.stop), undecided.start
         opinions, peers = self._context.views.opinions, self._context.peers
-        status = opinions.status[:, span].copy()
-        liked = opinions.liked[:, span] & (status != UNSEEN)
-        return Snapshot(round, slice(peers.start, peers.stop), span, status, liked)
+        runs = Runs.of([opinions.status, opinions.liked], span)
+        status, liked = runs.squeeze(opinions.status), runs.squeeze(opinions.liked)
+        return Snapshot(round, peers, span, runs, status, liked & (status != UNSEEN))
 
     def spy(self, snapshot: Snapshot) -> None:
         if self._lying_here:
@@ -91,19 +92,11 @@ class Liars:
         span = self._in_play
         honest = np.flatnonzero(self._liar_of_peers(attacks) == NONE)
         sheets = [np.zeros((self._context.setup.peers, span.stop - span.start), np.uint8) for _ in attacks]
-        if span.start < span.stop:
-            intel = self._intel(round, honest)
-            few, repeats = intel.distinct()
-            for attack, votes in zip(attacks, sheets, strict=True):
-                if attack.columnwise:
-                    _spread(
-                        np.broadcast_to(_checked_lie(attack, few), few.liked.shape).astype(np.uint8, "C"),
-                        repeats,
-                        honest,
-                        votes,
-                    )
-                else:
-                    votes[honest] = _checked_lie(attack, intel)
+        for attack, votes in zip(attacks, sheets, strict=True) if span.start < span.stop else []:
+            runs = self._runs(attack.columnwise)
+            intel = self._intel(round, honest, runs.firsts)
+            lies = np.broadcast_to(_checked_lie(attack, intel), intel.liked.shape)
+            runs.spread(lies.astype(np.uint8, "C"), votes, honest)
         return [Sheet(round, span.start, votes) for votes in sheets]
 
     def _read_snapshots(self, round: int) -> None:
@@ -111,8 +104,9 @@ class Liars:
         start, stop = self._in_play.start, self._in_play.stop
         for snapshot in sorted(self._snapshots, key=lambda snapshot: snapshot.round):
             if snapshot.round <= round:
-                self._status[snapshot.peers, snapshot.span] = snapshot.status
-                self._liked[snapshot.peers, snapshot.span] = snapshot.liked
+                rows, first = np.arange(snapshot.peers.start, snapshot.peers.stop), snapshot.span.start
+                snapshot.runs.spread(snapshot.status, self._status, rows, first)
+                snapshot.runs.spread(snapshot.liked, self._liked, rows, first)
                 stop = max(stop, snapshot.span.stop)
         self._snapshots = [snapshot for snapshot in self._snapshots if snapshot.round > round]
         undecided = np.flatnonzero(self._status[:, start:stop].min(axis=0) < CONFIRMED)
@@ -122,8 +116,15 @@ class Liars:
             start, stop = start - (rival[start] == start - 1), stop + (rival[stop - 1] == stop)
         self._in_play = slice(int(start), int(stop))
 
-    def _intel(self, round: int, honest: np.ndarray) -> Intel:
-        span, protocol, schedule = self._in_play, self._protocol, self._context.setup.schedule
+    def _runs(self, merged: bool) -> Runs:
+        """Of the transactions in play. The sides of a conflict always stand alone."""
+        span, schedule = self._in_play, self._context.setup.schedule
+        alone = (schedule.rival[span] != NONE) | (not merged)
+        breaks = np.append(True, alone[1:] | alone[:-1] | (np.diff(schedule.initial_support[span]) != 0))
+        return Runs.of([self._status, self._liked], span, breaks)
+
+    def _intel(self, round: int, honest: np.ndarray, columns: np.ndarray) -> Intel:
+        protocol, schedule = self._protocol, self._context.setup.schedule
 
         def quorums() -> np.ndarray:
             row_of = np.full(self._context.setup.peers, NONE, np.int32)
@@ -131,26 +132,16 @@ class Liars:
             key, identities = self._context.key("quorum"), self.identities(round)
             return row_of[draw_quorums(key, round, honest, identities, protocol.quorum, protocol.distinct)]
 
-        rival = schedule.rival[span]
+        rival = schedule.rival[columns]
         return Intel(
             round=round,
-            status=self._status[honest, span],
-            liked=self._liked[honest, span],
-            initial_support=schedule.initial_support[span],
-            rival=np.where(rival == NONE, NONE, rival - span.start),
+            status=self._status.take(columns, axis=1)[honest],
+            liked=self._liked.take(columns, axis=1)[honest],
+            initial_support=schedule.initial_support[columns],
+            rival=np.where(rival == NONE, NONE, np.searchsorted(columns, rival)),
             protocol=protocol,
             quorums=quorums,
         )
-
-
-@kernel
-def _spread(lies: np.ndarray, repeats: np.ndarray, peers: np.ndarray, votes: np.ndarray) -> None:
-    """Write each peer's row of lies into its row of votes, with each column as often as it repeats."""
-    for row, peer in enumerate(peers):
-        start = 0
-        for column, count in enumerate(repeats):
-            votes[peer, start : start + count] = lies[row, column]
-            start += count
 
 
 def _checked_lie(attack: VoteAttack, intel: Intel) -> np.ndarray:

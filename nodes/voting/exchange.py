@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nodes.columns import Runs
 from nodes.compiled import inner, kernel
 from nodes.messages import HEADER_BYTES, ID_BYTES, MESSAGE, write
 from nodes.opinions import UNSEEN
@@ -28,6 +29,29 @@ class Sheet(NamedTuple):
     round: int
     start: int
     votes: np.ndarray
+
+
+class PackedSheet(NamedTuple):
+    """The part of a sheet that another group needs."""
+
+    round: int
+    start: int
+    runs: Runs
+    votes: np.ndarray  # a column per run
+
+    @classmethod
+    def of(cls, sheet: Sheet, answers: np.ndarray) -> "PackedSheet":
+        """The answers' rows are numbered anew."""
+        used = np.bincount(answers["row"], minlength=len(sheet.votes)) > 0
+        answers["row"] = (np.cumsum(used) - 1)[answers["row"]]
+        votes = sheet.votes if used.all() else sheet.votes[used]
+        runs = Runs.of([votes], slice(0, votes.shape[1]))
+        return cls(sheet.round, sheet.start, runs, runs.squeeze(votes))
+
+    def unpacked(self) -> Sheet:
+        votes = np.empty((len(self.votes), self.runs.lengths.sum()), np.uint8)
+        self.runs.spread(self.votes, votes, np.arange(len(votes)))
+        return Sheet(self.round, self.start, votes)
 
 
 @kernel

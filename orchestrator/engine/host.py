@@ -74,9 +74,8 @@ class Host:
     def accept(self, mail: Mail) -> None:
         if mail.snapshot:
             self._group.spy(mail.snapshot)
-        for parcel in mail.parcels:
-            self._group.unpack(parcel.batch)
-            self._mailbox.put(parcel)
+        for earliest, latest, batch in mail.parcels:
+            self._mailbox.put(Parcel(earliest, latest, self._group.unpack(batch)))
 
     def advance(self, until: float, now: float = 0.0) -> dict[int, Mail]:
         """Do all that is due before `until`, at most `round_end`, and return the mail for other hosts.

@@ -1,7 +1,6 @@
 """Letters from actor to actor, over a socket for each pair.
 
 A Ray call takes about a millisecond, which is as long as the work of a whole window.
-Peers mostly agree, so compression makes letters several times smaller, for about what it saves in copying.
 """
 
 import contextlib

@@ -6,6 +6,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nodes.columns import Runs
 from nodes.messages import Batch
 from nodes.opinions import CONFIRMED, REJECTED, UNSEEN
 from nodes.peer import Group
@@ -96,3 +97,17 @@ def test_a_peer_stays_consistent_under_loss_and_late_repeats(seed, protocol, los
             )
 
     assert views_of(host_after(plan, unreliable, check)).visible.sum() > plan.setup.peers
+
+
+@seeded
+@given(seeds, st.integers(0, 12), st.integers(0, 12))
+def test_a_table_without_its_repeated_columns_comes_back_whole(seed, start, width):
+    rng = np.random.default_rng(seed)
+    table = rng.integers(0, 2, (3, 24), np.uint8).repeat(rng.integers(1, 5, 24), axis=1).copy()
+    span, copy = slice(start, start + width), np.full_like(table, 9)
+    runs = Runs.of([table], span)
+    squeezed = runs.squeeze(table)
+    runs.spread(squeezed, copy, np.arange(3), start)
+    assert (squeezed[:, 1:] != squeezed[:, :-1]).any(axis=0).all()
+    assert (copy[:, span] == table[:, span]).all()
+    assert (copy == 9).sum() == copy.size - 3 * width
