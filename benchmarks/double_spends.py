@@ -34,7 +34,7 @@ if __name__ == "__main__":
     means = [
         column
         for name in ("reversals", "conflict_p50_s", "attacker_approval_rate")
-        for column in mean_interval(name, _SEEDS)
+        for column in mean_interval(name)
     ]
     table = trials.group_by("attack", "alpha", maintain_order=True).agg(
         pl.len().alias("runs"), pl.col("^.*_wins$").sum(), *means

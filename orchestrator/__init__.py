@@ -1,4 +1,4 @@
-"""Runs peers and measures them. `run`, `sweep` and `report` are the ways in."""
+"""Runs peers and measures them. `run`, `sweep`, `report` and `reproduce` are the ways in."""
 
 import importlib
 from typing import TYPE_CHECKING, Any

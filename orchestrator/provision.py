@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from orchestrator.errors import InputError, RunError, choices
-from orchestrator.submission.extras import require
+from orchestrator.extras import require
 
 PLAYBOOKS = ("hornet", "ray")
 INVENTORY = Path("inventory/hosts.yml")

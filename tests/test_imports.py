@@ -7,6 +7,7 @@ LAYERS = [
     "nodes",
     "orchestrator.errors",
     "orchestrator.words",
+    "orchestrator.extras",
     "orchestrator.scenario",
     "orchestrator.results",
     "orchestrator.engine",

@@ -55,7 +55,7 @@ def trials_folder(out: Path | None, command: str) -> Path:
 
 
 def require_learning() -> None:
-    from orchestrator.submission.extras import require
+    from orchestrator.extras import require
 
     require("learn")
 

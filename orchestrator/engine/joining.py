@@ -1,6 +1,5 @@
 """A connection to a running Ray cluster, whose failures come out as messages for the user."""
 
-import importlib.util
 import logging
 import os
 import re
@@ -12,6 +11,7 @@ from unittest import mock
 
 from orchestrator.engine.address import CLIENT_PORT, Head, find_head
 from orchestrator.errors import InputError, RunError
+from orchestrator.extras import require
 
 _SILENCE_MS = 15_000  # Ray Client would wait ten minutes for a head that has lost power.
 _VERSIONS = re.compile(r"started with:\s+Ray: (\S+)\s+Python: (\S+)")
@@ -20,8 +20,8 @@ _VERSIONS = re.compile(r"started with:\s+Ray: (\S+)\s+Python: (\S+)")
 @contextmanager
 def joined(address: str) -> Iterator[ModuleType]:
     head = find_head(address)
-    if head.is_remote and importlib.util.find_spec("grpc") is None:
-        raise InputError('this needs Ray Client. In tanglebed\'s folder, run: pip install ".[cluster]"')
+    if head.is_remote:
+        require("cluster")
     import ray
 
     with ExitStack() as stack:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import polars as pl
 from polars.dataframe.group_by import GroupBy
-from scipy.special import stdtrit
+
+from orchestrator.results.intervals import student
 
 OWN, RIVAL = pl.col("own"), pl.col("rival")
 LEAD, RATIO, SAVING = OWN - RIVAL, OWN / RIVAL, 1 - OWN / RIVAL
@@ -13,11 +14,7 @@ _EACH = pl.col("value")
 
 def mean(table: pl.DataFrame, value: str | pl.Expr, *cases: str) -> pl.DataFrame:
     """A row per case, with `value`, `low` and `high` from Student's t. One seed gives no interval."""
-    error = _EACH.std() / _EACH.count().sqrt()
-    means = _seeds(table, value, cases).agg(_EACH.mean(), error=error, seeds=_EACH.count())
-    factors = pl.Series(stdtrit(means["seeds"].to_numpy() - 1.0, 0.975), nan_to_null=True)
-    reach = pl.col("error") * factors
-    return means.select(*cases, _EACH, low=_EACH - reach, high=_EACH + reach)
+    return _seeds(table, value, cases).agg(**student(_EACH)._asdict()).drop("whole")
 
 
 def span(table: pl.DataFrame, value: str | pl.Expr, *cases: str) -> pl.DataFrame:

@@ -8,8 +8,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from orchestrator.errors import InputError, RunError
+from orchestrator.errors import RunError
 from orchestrator.papers.claims import FORMAT
+from orchestrator.results.disk import claim_empty, preparing
 from orchestrator.results.files import write_json
 from orchestrator.results.folder import versions
 
@@ -25,7 +26,8 @@ def claimed(path: Path, about: dict[str, Any]) -> Iterator[None]:
         times = {"wall_s": round(time.monotonic() - began, 1), "cpu_s": round(_cpu_seconds() - cpu_before, 1)}
         write_json(path / ABOUT, {"format": FORMAT, "status": status} | about | times | news)
 
-    _claim(path)
+    with preparing(path):
+        claim_empty(path / ABOUT)
     try:
         report("running")
         yield
@@ -41,18 +43,6 @@ def claimed(path: Path, about: dict[str, Any]) -> Iterator[None]:
         if isinstance(error, OSError):
             raise RunError(f"cannot finish {path}: {error}") from None
         raise
-
-
-def _claim(path: Path) -> None:
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-        if any(path.iterdir()):
-            raise FileExistsError
-        (path / ABOUT).touch(exist_ok=False)  # Of two commands that get this far, one fails here.
-    except FileExistsError:
-        raise InputError(f"{path} is in use, and is never overwritten. Name a new or empty folder") from None
-    except OSError as error:
-        raise InputError(f"cannot write to {path}: {error.strerror}") from None
 
 
 def _cpu_seconds() -> float:

@@ -7,11 +7,11 @@ from typing import Any
 
 import polars as pl
 
-from orchestrator.engine.coordinator import Progress, run
+from orchestrator.engine.coordinator import run
 from orchestrator.engine.sweeps import sweep
 from orchestrator.errors import RunError
 from orchestrator.results.tables import Results
-from orchestrator.submission.transfer import Notify
+from orchestrator.words import Notify, Progress
 
 
 @dataclass(frozen=True)

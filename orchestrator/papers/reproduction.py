@@ -6,8 +6,8 @@ from typing import NamedTuple
 import polars as pl
 import vl_convert
 
-from orchestrator.engine.coordinator import Progress
 from orchestrator.errors import InputError, choices
+from orchestrator.extras import require
 from orchestrator.papers import abs_td3, allc, pomdp
 from orchestrator.papers.claims import Tables, judge
 from orchestrator.papers.folder import CLAIMS, PAGE, claimed
@@ -16,8 +16,7 @@ from orchestrator.papers.page import page
 from orchestrator.papers.paper import Figure
 from orchestrator.results.files import default_folder, write_csv, write_whole
 from orchestrator.results.report.style import render
-from orchestrator.submission.extras import require
-from orchestrator.submission.transfer import Notify
+from orchestrator.words import Notify, Progress
 
 PAPERS = {paper.name: paper for paper in (allc.PAPER, pomdp.PAPER, abs_td3.PAPER)}
 

@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy.special import ndtri, stdtrit
 
+from orchestrator.results.intervals import student, wilson
 from orchestrator.results.statistics import Metric
 from orchestrator.scenario.grid import Grid
 
 SWEEP_TABLES = ("timings", "aggregate", "runs")
-_LEVEL = 0.975  # for 95% intervals
 
 
 class Outcome(NamedTuple):
@@ -57,9 +56,9 @@ class SweepResults:
             pl.col("error").count().alias("failed"),
         ]
         for verdict in ("forked", "stalled"):
-            columns += wilson_interval(pl.col("verdict") == verdict, f"{verdict}_rate")
+            columns += wilson(pl.col("verdict") == verdict).named(f"{verdict}_rate")
         for name in metrics:
-            columns += mean_interval(name, seeds)
+            columns += mean_interval(name)
         return table.group_by("combination", maintain_order=True).agg(columns).drop("combination")
 
     def _identity(self, outcome: Outcome) -> dict[str, Any]:
@@ -78,26 +77,6 @@ class SweepResults:
         return table.select(*labels, pl.all())
 
 
-def wilson_interval(happened: pl.Expr, name: str) -> list[pl.Expr]:
-    """A rate and its Wilson score interval, which stays honest at 0 and 1."""
-    rate, slack = happened.mean(), float(ndtri(_LEVEL)) ** 2 / happened.count()
-    middle = (rate + slack / 2) / (1 + slack)
-    reach = (slack * (rate * (1 - rate) + slack / 4)).sqrt() / (1 + slack)
-    return _with_bounds(name, rate, (middle - reach).clip(0, rate), (middle + reach).clip(rate, 1))
-
-
-def mean_interval(name: str, most_runs: int) -> list[pl.Expr]:
-    """A mean and its Student interval, cut to the values that the metric can have."""
-    values = pl.col(name)
-    factors = pl.lit(
-        pl.Series([None, None, *stdtrit(np.arange(1, most_runs), _LEVEL)], dtype=pl.Float64).implode()
-    )
-    reach = factors.first().list.get(values.count()) * values.std() / values.count().sqrt()
+def mean_interval(name: str) -> list[pl.Expr]:
     top = 1.0 if name.endswith(("_rate", "agreement")) else np.inf
-    return _with_bounds(
-        name, values.mean(), (values.mean() - reach).clip(0, top), (values.mean() + reach).clip(0, top)
-    )
-
-
-def _with_bounds(name: str, value: pl.Expr, low: pl.Expr, high: pl.Expr) -> list[pl.Expr]:
-    return [value.alias(name), low.alias(f"{name}_low"), high.alias(f"{name}_high")]
+    return student(pl.col(name), 0, top).named(name)

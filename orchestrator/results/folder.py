@@ -13,7 +13,7 @@ from typing import IO, Any
 
 import tomli_w
 
-from orchestrator.errors import InputError, RunError
+from orchestrator.results.disk import claim_empty, preparing, writing
 from orchestrator.results.files import write_csv, write_json, write_whole
 from orchestrator.results.tables import TABLES, Results
 from orchestrator.scenario.plan import Plan
@@ -44,32 +44,21 @@ class RunFolder:
         }
 
     def __enter__(self) -> None:
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
+        with preparing(self.path):
             self._reserve = self._reserved_room()
-            if any(self.path.iterdir()):
-                raise FileExistsError
-            (self.path / "run.json").touch(exist_ok=False)  # Of two runs that get this far, one fails here.
+            claim_empty(self.path / "run.json")
             self._report()
             write_whole(self.path / "scenario.toml", tomli_w.dumps(self._plan.resolved()).encode())
             for name, content in self._plan.scenario.files.items():
                 write_whole(self.path / name, content)
-        except FileExistsError:
-            raise InputError(
-                f"{self.path} is in use, and is never overwritten. Name a new or empty folder"
-            ) from None
-        except OSError as error:
-            raise InputError(f"cannot write to {self.path}: {error.strerror}") from None
 
     def finish(self, results: Results) -> None:
         tables = {name: getattr(results, name) for name in TABLES}
         self._reserve.close()
-        try:
+        with writing(self.path):
             for name, table in tables.items():
                 write_csv(self.path / f"{name}.csv", table)
             self._report(status="finished", actor_cpu_s=round(float(results.resources["cpu_s"].sum()), 3))
-        except OSError as error:
-            raise RunError(f"cannot write the results to {self.path}: {error.strerror}") from None
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self._reserve.close()

@@ -1,17 +1,15 @@
 """A sweep's folder. Each finished run is appended to a journal, so that a kill loses none."""
 
-import fcntl
 import functools
 import hashlib
 import json
-import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from orchestrator.errors import InputError, RunError
+from orchestrator.errors import InputError
 from orchestrator.results.aggregate import SWEEP_TABLES, Outcome, SweepResults
+from orchestrator.results.disk import append_line, claimed, preparing, whole_lines, writing
 from orchestrator.results.files import slug, write_csv, write_json, write_whole
 from orchestrator.results.folder import versions
 from orchestrator.scenario.grid import Grid
@@ -60,48 +58,33 @@ class Journal:
 
     def __enter__(self) -> list[Outcome]:
         """Claim the folder, and return the runs that it has finished before. Failed ones run again."""
-        with self._writing(InputError), ExitStack() as on_failure:
-            self.path.mkdir(parents=True, exist_ok=True)
+        with preparing(self.path), ExitStack() as stack:
             if any(self.path.iterdir()) and not (self.path / _JOURNAL).exists():
                 raise InputError(
                     f"{self.path} holds something other than a sweep. Name a new or empty folder"
                 )
-            self._file = on_failure.enter_context((self.path / _JOURNAL).open("a+b"))
-            self._claim()
-            outcomes = self._read()
-            on_failure.pop_all()
-        return outcomes
+            self._file = stack.enter_context(claimed(self.path / _JOURNAL, "sweep"))
+            self._begin_or_match()
+            outcomes = [Outcome(**line) for line in whole_lines(self.path / _JOURNAL)]
+            self._held = stack.pop_all()
+        return [outcome for outcome in outcomes if not outcome.error]
 
     def __exit__(self, *_: object) -> None:
-        with suppress(OSError):  # It would try a write again that has failed, and been reported.
-            self._file.close()
+        self._held.close()
 
     def append(self, outcomes: list[Outcome]) -> None:
-        with self._writing(RunError, ". The same command resumes"):
-            self._file.write(b"".join(json.dumps(outcome._asdict()).encode() + b"\n" for outcome in outcomes))
-            self._file.flush()
-            os.fsync(self._file.fileno())
+        with writing(self.path):
+            append_line(self._file, "\n".join(json.dumps(outcome._asdict()) for outcome in outcomes).encode())
 
     def finish(self, results: SweepResults) -> None:
-        with self._writing(RunError, ". The same command resumes"):
+        with writing(self.path):
             for table in SWEEP_TABLES:
                 write_csv(self.path / f"{table}.csv", getattr(results, table))
             write_json(
                 self.path / "sweep.json", self._about | {"status": "finished", "failed": len(results.errors)}
             )
 
-    @contextmanager
-    def _writing(self, failure: type[Exception], advice: str = "") -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise failure(f"cannot write to {self.path}: {error.strerror}{advice}") from None
-
-    def _claim(self) -> None:
-        try:
-            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"another sweep is running in {self.path}") from None
+    def _begin_or_match(self) -> None:
         about = self.path / "sweep.json"
         if not about.exists():
             for name, content in self._grid.files.items():
@@ -113,10 +96,3 @@ class Journal:
                 f"{self.path} holds a different sweep: a key, the seeds, a plug-in, an input file, "
                 "tanglebed's code or the version of NumPy or NetworkX differs. Name another folder"
             )
-
-    def _read(self) -> list[Outcome]:
-        self._file.seek(0)
-        whole = self._file.read().rpartition(b"\n")[0]  # A kill may have cut the last line short.
-        self._file.truncate(len(whole) + bool(whole))
-        outcomes = (Outcome(**json.loads(line)) for line in whole.splitlines())
-        return [outcome for outcome in outcomes if not outcome.error]

@@ -12,7 +12,11 @@ from orchestrator.scenario.schema import TOPOLOGIES
 
 Parsed = TypeVar("Parsed")
 
-_RESERVED = {"summary.csv", "transactions.csv", "peers.csv", "timeline.csv", "resources.csv", "runs.csv"}
+# What a run and its report write beside the inputs.
+_RESERVED = {
+    *("summary.csv", "transactions.csv", "peers.csv", "timeline.csv", "faults.csv", "resources.csv"),
+    *("scenario.toml", "run.json", "report.html", "figures"),
+}
 
 
 class Inputs:

@@ -12,8 +12,8 @@ from nodes.algorithm import Parameters
 from nodes.stardust.block import Block, BlockError, TaggedData, overhead
 from nodes.stardust.work import expected_hashes
 from orchestrator.errors import InputError
+from orchestrator.extras import require
 from orchestrator.submission.endpoints import Endpoint
-from orchestrator.submission.extras import require
 from orchestrator.submission.miner import Effort, Miner
 from orchestrator.submission.rest import Info, Rest, State
 from orchestrator.submission.sdk import iota_sdk_client

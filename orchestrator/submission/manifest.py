@@ -17,7 +17,7 @@ from pydantic import Field, ValidationError, model_validator
 from nodes.algorithm import Parameters
 from nodes.stardust.block import from_hex, to_hex
 from orchestrator.errors import InputError
-from orchestrator.submission.disk import append_line, claimed, writing
+from orchestrator.results.disk import append_line, claimed, writing
 from orchestrator.submission.terms import CAPACITY
 
 Record = Callable[[int, bytes], None]  # takes a chunk and its block's id

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from nodes.stardust.block import to_hex
 from orchestrator.errors import InputError, RunError
+from orchestrator.results.disk import claimed, write_all, writing
 from orchestrator.submission.clients import Client
-from orchestrator.submission.disk import claimed, write_all, writing
 from orchestrator.submission.manifest import Header, Manifest
 from orchestrator.words import Progress
 

@@ -79,7 +79,10 @@ def test_a_disk_that_fills_up_during_a_run_takes_its_results(tmp_path):
 
 
 def test_a_sweep_stopped_by_a_full_disk_resumes(tmp_path, compiled):
-    with files_of_at_most(3000), pytest.raises(RunError, match=r"too large. The same command resumes"):
+    with (
+        files_of_at_most(3000),
+        pytest.raises(RunError, match=r"too large. Mend that, and run the command again"),
+    ):
         sweep(tmp_path)
     counts = []
     assert sweep(tmp_path, progress=lambda done, _: counts.append(done)).runs.equals(compiled.runs)
@@ -93,7 +96,7 @@ def test_a_folder_that_cannot_be_made_is_named(tmp_path, command):
         command(tmp_path / "file/results")
 
 
-@pytest.mark.parametrize(("command", "says"), [(run, "is in use"), (sweep, "another sweep is running")])
+@pytest.mark.parametrize(("command", "says"), [(run, "is in use"), (sweep, "another sweep is writing")])
 def test_the_second_command_in_a_folder_is_turned_away(tmp_path, command, says):
     begun, refused = threading.Event(), threading.Event()
     with ThreadPoolExecutor() as pool:

@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from orchestrator.cli import main
+from orchestrator.results.tables import TABLES
 from tests.helpers import REPEATABLE
 
 SMALL = [
@@ -37,10 +38,11 @@ def test_a_run_writes_every_file_and_says_where(tmp_path, capsys):
     assert (about["format"], about["status"]) == (1, "finished")
 
 
-def test_the_saved_scenario_reruns_it_without_the_original_inputs(tmp_path):
-    (tmp_path / "peers.csv").write_text("".join(f"{peer},{(peer + 1) % 20}\n" for peer in range(20)))
-    assert main(["run", *SMALL, "--set", "network.topology=peers.csv", "--out", "first"]) == 0
-    (tmp_path / "peers.csv").unlink()
+@pytest.mark.parametrize("links", [*(f"{table}.csv" for table in TABLES), "run.json", "scenario.toml"])
+def test_the_saved_scenario_reruns_it_without_the_original_inputs(tmp_path, links):
+    (tmp_path / links).write_text("".join(f"{peer},{(peer + 1) % 20}\n" for peer in range(20)))
+    assert main(["run", *SMALL, "--set", f"network.topology={links}", "--out", "first"]) == 0
+    (tmp_path / links).unlink()
     assert main(["run", "first/scenario.toml", "--actors", "0", "--out", "again"]) == 0
     for name in (*(f"{table}.csv" for table in REPEATABLE), "scenario.toml"):
         assert (tmp_path / "first" / name).read_bytes() == (tmp_path / "again" / name).read_bytes()

@@ -73,7 +73,7 @@ def test_a_killed_sweep_resumes_to_the_same_tables(tmp_path):
     journal.write_bytes(kept + b'{"run": 29')  # as if the kill had come in the middle of a line
     assert main([*arguments, "--out", "killed"]) == main([*arguments, "--out", "whole"]) == 0
     assert journal.read_bytes().startswith(kept)
-    assert journal.read_bytes().count(b"\n") == 300
+    assert journal.read_bytes().count(b"}\n") == 300
     for name in ("runs.csv", "aggregate.csv"):
         assert (tmp_path / "killed" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
 

@@ -66,9 +66,11 @@ def pomdp(right):
         )
         for study, level in [*settings, ("rate", 20.0), ("alpha", 0.1), ("alpha", 1.0)]
     ).with_columns(
+        # The paper puts G-IOTA above uniform selection over all, and below it in one study.
         confirmed_rate=either(
             0.4, {"pomdp": 0.9, "e-iota": 0.6, "g-iota": 0.42, "uniform": 0.45}, {"pomdp": 0.3, "e-iota": 0.2}
-        ),
+        )
+        + 0.1 * ((c("selector") == "g-iota") & (c("study") != "transactions")),
         orphan_rate=either(0.1 + 0.1 * right, {"pomdp": 0.02}, {"pomdp": 0.2})
         + 0.05 * sign * ((c("level") == 1) & c("selector").is_in(hybrids)),
         lazy_rate=either(0.2, {"pomdp": 0.0, "unweighted": 0.3}, {"unweighted": 0.1}),

@@ -133,6 +133,12 @@ def test_train_repeats_itself_for_a_seed(tanglebed, tmp_path, variant):
     )
 
 
+def test_too_few_episodes_to_learn_from_are_refused(tanglebed, tmp_path):
+    assert tanglebed("trials", "train", "--hyper", "episodes=64", "--out", tmp_path)[0] == 2
+    assert tanglebed("trials", "train", "--hyper", "episodes=65", "--out", tmp_path)[0] == 0
+    assert pl.read_csv(tmp_path / "training.csv")["actor_loss"].count() == 1
+
+
 def test_tune_resumes_with_new_candidates(tanglebed, tmp_path):
     command = ["trials", "tune", "--hyper", "episodes=40", "--hyper", "batch=16", "--out", tmp_path]
     assert tanglebed(*command, "--candidates", 2)[0] == 0

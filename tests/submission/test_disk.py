@@ -15,8 +15,8 @@ from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from orchestrator.errors import InputError, RunError
+from orchestrator.results.disk import claimed
 from orchestrator.submission import worker
-from orchestrator.submission.disk import claimed
 from orchestrator.submission.manifest import Header, Manifest, recording
 from orchestrator.submission.trials.folder import TrialFolder
 from orchestrator.submission.trials.log import Log

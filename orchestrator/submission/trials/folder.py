@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from orchestrator.errors import InputError
+from orchestrator.results.disk import writing
 from orchestrator.results.files import write_json
-from orchestrator.submission.disk import writing
 from orchestrator.submission.measurements import FORMAT
 
 _HEAD = ("format", "status", "version", "settings")

@@ -6,15 +6,14 @@ submitter that is being measured. So each change goes to a journal first, which 
 
 import io
 import json
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from orchestrator.errors import InputError
+from orchestrator.results.disk import append_line, whole_lines, writing
 from orchestrator.results.files import write_csv
-from orchestrator.submission.disk import append_line, writing
 from orchestrator.submission.measurements import FORMAT
 
 Row = dict[str, Any]
@@ -60,7 +59,7 @@ class Log:
     def __init__(self, folder: Path) -> None:
         self.path, self._journal = folder / "trials.csv", folder / "journal.jsonl"
         try:
-            rows = [*_read_table(self.path), *_read_journal(self._journal)]
+            rows = [*_read_table(self.path), *whole_lines(self._journal)]
         except OSError as error:
             raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
         self.rows: list[Row] = list({row["trial"]: row for row in rows}.values())
@@ -102,11 +101,3 @@ def _read_table(path: Path) -> list[Row]:
         )
     unguarded = pl.col("policy").str.replace(r"^'([=+\-@])", "$1")  # as it was before `write_csv`
     return table.drop_nulls("trial").with_columns(unguarded).to_dicts()
-
-
-def _read_journal(path: Path) -> list[Row]:
-    rows = []
-    for line in path.read_bytes().splitlines() if path.exists() else ():
-        with suppress(ValueError):  # A kill or a full disk cut it short.
-            rows.append(json.loads(line))
-    return rows

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 from scipy.special import stdtrit
 
+from orchestrator.results.intervals import LEVEL
 from orchestrator.submission.measurements import FORMAT
 
 METRICS = ("latency_s", "cpu_s", "cpu_utilisation", "hashes", "expected_hashes", "inclusion_s")
@@ -46,7 +47,7 @@ def margin(values: np.ndarray, sizes: np.ndarray) -> float | None:
     if not parts.any():
         return 0.0
     freedom = parts.sum() ** 2 / (parts**2 / (counts - 1)).sum()
-    return float(stdtrit(freedom, 0.975) * np.sqrt(parts.sum()))
+    return float(stdtrit(freedom, LEVEL) * np.sqrt(parts.sum()))
 
 
 def _rows(trials: pl.DataFrame, baseline: str) -> Iterator[dict[str, Any]]:

@@ -46,6 +46,8 @@ def train(
 ) -> Trained:
     """Write `policy.npz` and `training.csv`. The same data and seed give the same policy."""
     measurements, hyper = read_measurements(data), hyper_with(changes or {})
+    if hyper.episodes < (least := hyper.batch + hyper.policy_delay - 1):
+        raise InputError(f"--hyper episodes: the actor would never learn. Allowed: {least} or more")
     with TrialFolder(out, _settings("train", data, hyper, seed)):
         notify(f"{counted(hyper.episodes, 'episode')}, in about {duration(_seconds(measurements, hyper))}.")
         training, episodes = Training(measurements, hyper, seed), []

@@ -5,8 +5,8 @@ from pathlib import Path
 import altair as alt
 import numpy as np
 import polars as pl
-from scipy.special import stdtrit
 
+from orchestrator.results.intervals import student
 from orchestrator.results.report.charts import (
     PREFIXED,
     interval_curves,
@@ -66,13 +66,8 @@ def submissions(page: Page, path: Path, summarised: bool) -> None:
 
 def means(trials: pl.DataFrame, metric: str, *keys: str) -> pl.DataFrame:
     """`value` over the repeats, and its Student interval."""
-    values = pl.col(metric)
-    table = trials.drop_nulls(metric).group_by(keys).agg(value=values.mean(), sd=values.std(), count=pl.len())
-    factors = pl.Series(stdtrit(np.maximum(table["count"].to_numpy() - 1, 1), 0.975))
-    reach = pl.col("sd") / pl.col("count").sqrt() * factors
-    top = 1.0 if metric == "cpu_utilisation" else np.inf
-    bounds = {"low": (pl.col("value") - reach).clip(0), "high": (pl.col("value") + reach).clip(0, top)}
-    return table.with_columns(**bounds).drop("sd", "count").sort(keys)
+    interval = student(pl.col(metric), 0, 1.0 if metric == "cpu_utilisation" else np.inf)
+    return trials.drop_nulls(metric).group_by(keys).agg(**interval._asdict()).sort(keys)
 
 
 def _by_size(trials: pl.DataFrame, metric: str) -> Figure:

@@ -2,12 +2,33 @@
 
 import fcntl
 import io
+import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from orchestrator.errors import InputError, RunError
+
+
+@contextmanager
+def preparing(folder: Path) -> Iterator[None]:
+    """Make a folder. Nothing has run yet, so a failure to write in the block is bad input."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}") from None
+
+
+def claim_empty(marker: Path) -> None:
+    """Take an empty folder by making this file in it. Of two commands that try, one fails."""
+    with suppress(FileExistsError):
+        if not any(marker.parent.iterdir()):
+            marker.touch(exist_ok=False)
+            return
+    raise InputError(f"{marker.parent} is in use, and is never overwritten. Name a new or empty folder")
 
 
 @contextmanager
@@ -45,6 +66,13 @@ def append_line(file: io.FileIO, line: bytes) -> None:
     cut_short = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
     write_all(file, (b"\n" if cut_short else b"") + line + b"\n")
     os.fsync(file.fileno())
+
+
+def whole_lines(journal: Path) -> Iterator[Any]:
+    """The JSON value of each line, but for those that a kill or a full disk cut short."""
+    for line in journal.read_bytes().splitlines() if journal.exists() else ():
+        with suppress(ValueError):
+            yield json.loads(line)
 
 
 def write_all(file: io.FileIO, content: bytes) -> None:

@@ -4,7 +4,12 @@ import importlib.util
 
 from orchestrator.errors import InputError
 
-_MODULES = {"learn": ("torch", "optuna"), "provision": ("ansible", "ansible_runner"), "sdk": ("iota_sdk",)}
+_MODULES = {
+    "cluster": ("grpc",),
+    "learn": ("torch", "optuna"),
+    "provision": ("ansible", "ansible_runner"),
+    "sdk": ("iota_sdk",),
+}
 _CAVEATS = {"sdk": " (iota-sdk has no wheel for Python 3.13 and later, nor for Linux on ARM)"}
 
 
