@@ -9,7 +9,7 @@ run: .venv/installed
 	$(BIN)/tanglebed run $(ARGS)
 
 test: .venv/extras
-	$(BIN)/pytest -m "not browser and not cluster and not hornet" $(ARGS)
+	$(BIN)/pytest -m "not browser and not cluster and not hornet" -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 # Needs root, and Debian's package manager if a tool is missing.
 test-all: tools

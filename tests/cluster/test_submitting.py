@@ -114,12 +114,12 @@ def test_ray_job_submit(rack, check, tmp_path):
 
 
 def test_a_sweep_at_a_plain_address(rack, study, tmp_path):
-    grid = ["study/trip.toml", "--vary", "attacks.0.share=0,0.2", "--seeds", 8, "--out", "swept"]
+    grid = ["study/trip.toml", "--vary", "attacks.0.share=0,0.2", "--seeds", 8, "--out", "plain"]
     address = ["--address", f"ray://{rack.head.address}:10001"]
     succeeded(rack.run(*COMMAND, "sweep", *grid, *address, RAY_AUTH_TOKEN_PATH=rack.keys / "token"))
-    assert set(pl.read_csv(rack.folder / "swept/timings.csv")["host"]) == set(CORES)
+    assert set(pl.read_csv(rack.folder / "plain/timings.csv")["host"]) == set(CORES)
     orchestrator.sweep(study / "trip.toml", {"attacks.0.share": [0, 0.2]}, seeds=8, actors=0, out=tmp_path)
-    assert (rack.folder / "swept/runs.csv").read_bytes() == (tmp_path / "runs.csv").read_bytes()
+    assert (rack.folder / "plain/runs.csv").read_bytes() == (tmp_path / "runs.csv").read_bytes()
 
 
 def test_trials_reach_a_node_from_the_submitters(rack):
