@@ -24,51 +24,32 @@ class Mesh(NamedTuple):
 
 
 class Gossip:
-    """Arrays named `held`, `logged` or `waiting` have a (row, block) pair in each line."""
+    """Arrays named `held` or `logged` have a (row, block) pair in each line."""
 
     def __init__(self, context: Context, selfish_from: np.ndarray) -> None:
         setup = context.setup
         self._views = context.views
-        self._mesh = Mesh(
+        self.mesh = Mesh(
             starts=setup.neighbour_starts[context.peers.start : context.peers.stop + 1],
             neighbours=setup.neighbours,
             source=context.per_block(np.int32),
             selfish_from=selfish_from,
             honest=setup.honestly_issued(),
         )
-        self._repairs = setup.lossy and len(setup.neighbours) > 0
-        self._waiting = [np.empty((0, 2), np.int64)]
 
-    def receive(self, messages: np.ndarray) -> list[Batch]:
-        relayed, requests, waiting = _receive(self._views, self._mesh, messages)
-        if self._repairs and len(waiting):
-            self._waiting.append(waiting)
-        return [Batch(Kind.BLOCK, relayed), Batch(Kind.REQUEST, requests)]
+    def receive(self, messages: np.ndarray) -> tuple[list[Batch], np.ndarray]:
+        """What to send, and the new blocks as `held`."""
+        relayed, requests, held = _receive(self._views, self.mesh, messages)
+        return [Batch(Kind.BLOCK, relayed), Batch(Kind.REQUEST, requests)], held
 
     def publish(self, rows: np.ndarray, blocks: np.ndarray) -> list[Batch]:
         """Send the peers' own new blocks."""
-        if not len(self._mesh.neighbours):
+        if not len(self.mesh.neighbours):
             return []
-        return [Batch(Kind.BLOCK, _publish(self._views, self._mesh, rows, blocks))]
+        return [Batch(Kind.BLOCK, _publish(self._views, self.mesh, rows, blocks))]
 
     def serve(self, requests: np.ndarray) -> list[Batch]:
-        return [Batch(Kind.BLOCK, _serve(self._views, self._mesh, requests))]
-
-    def repair(self, round: int, now: float, older_than: float) -> list[Batch]:
-        """Make up for lost messages, with one neighbour a round in turn.
-
-        The peer asks again for parents that it lacks, and sends its old tips, whose loss no
-        later block would reveal.
-        """
-        if not self._repairs:
-            return []
-        waiting = np.concatenate(self._waiting)
-        waiting = waiting[self._views.stage[waiting[:, 0], waiting[:, 1]] == WAITING]
-        self._waiting = [waiting]
-        return [
-            Batch(Kind.REQUEST, _ask_again(self._views, self._mesh, waiting, round, now)),
-            Batch(Kind.BLOCK, _resend_tips(self._views, self._mesh, round, now, older_than)),
-        ]
+        return [Batch(Kind.BLOCK, _serve(self._views, self.mesh, requests))]
 
 
 @kernel
@@ -78,7 +59,7 @@ def _receive(views: Views, mesh: Mesh, messages: np.ndarray) -> tuple[np.ndarray
     requests = np.empty(len(held) * views.blocks.parents.shape[1], MESSAGE)
     asked = 0
     for row, block in held:
-        asked = _ask(
+        asked = ask_for_parents(
             views, row, block, mesh.source[row, block], views.arrived_at[row, block], requests, asked
         )
     relayed = _relay(views, mesh, _log_complete(views, held))
@@ -107,7 +88,9 @@ def _keep_earliest(views: Views, mesh: Mesh, messages: np.ndarray, held: np.ndar
 
 
 @inner
-def _ask(views: Views, row: int, block: int, whom: int, time: float, requests: np.ndarray, count: int) -> int:
+def ask_for_parents(
+    views: Views, row: int, block: int, whom: int, time: float, requests: np.ndarray, count: int
+) -> int:
     """Request the parents that have not arrived by `time`."""
     for parent in views.blocks.parents[block]:
         if parent != NONE and (views.stage[row, parent] == UNKNOWN or views.arrived_at[row, parent] > time):
@@ -171,14 +154,14 @@ def _send_to_neighbours(views: Views, mesh: Mesh, logged: np.ndarray, messages: 
     for row, block in logged:
         for neighbour in mesh.neighbours[mesh.starts[row] : mesh.starts[row + 1]]:
             if neighbour != mesh.source[row, block]:
-                count = _send(
+                count = send_block(
                     views, mesh, row, block, neighbour, views.arrived_at[row, block], messages, count
                 )
     return count
 
 
 @inner
-def _send(
+def send_block(
     views: Views, mesh: Mesh, row: int, block: int, to: int, time: float, messages: np.ndarray, count: int
 ) -> int:
     if time >= mesh.selfish_from[row] and mesh.honest[block]:
@@ -197,30 +180,5 @@ def _serve(views: Views, mesh: Mesh, requests: np.ndarray) -> np.ndarray:
     for request in requests:
         row, block = request.receiver - views.first_peer, request.subject
         if views.stage[row, block] >= LOGGED and views.arrived_at[row, block] <= request.time:
-            count = _send(views, mesh, row, block, request.sender, request.time, replies, count)
+            count = send_block(views, mesh, row, block, request.sender, request.time, replies, count)
     return replies[:count]
-
-
-@inner
-def _partner(mesh: Mesh, row: int, round: int) -> int:
-    return mesh.neighbours[mesh.starts[row] + round % (mesh.starts[row + 1] - mesh.starts[row])]
-
-
-@kernel
-def _ask_again(views: Views, mesh: Mesh, waiting: np.ndarray, round: int, now: float) -> np.ndarray:
-    requests = np.empty(len(waiting) * views.blocks.parents.shape[1], MESSAGE)
-    count = 0
-    for row, block in waiting:
-        count = _ask(views, row, block, _partner(mesh, row, round), now, requests, count)
-    return requests[:count]
-
-
-@kernel
-def _resend_tips(views: Views, mesh: Mesh, round: int, now: float, older_than: float) -> np.ndarray:
-    messages = np.empty(views.tip_count.sum() + views.shunned_count.sum(), MESSAGE)
-    count = 0
-    for row, tips in enumerate(views.tips):
-        for place in range(-views.shunned_count[row], views.tip_count[row]):
-            if 0 < views.arrived_at[row, tips[place]] < older_than:
-                count = _send(views, mesh, row, tips[place], _partner(mesh, row, round), now, messages, count)
-    return messages[:count]

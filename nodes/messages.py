@@ -12,9 +12,9 @@ MESSAGE = np.dtype(
         ("time", np.float64),  # when it leaves; once a link has carried it, when it arrives
         ("sender", np.int32),
         ("receiver", np.int32),
-        ("subject", np.int32),  # a block, or a place in the asker's quorum
+        ("subject", np.int32),  # a block, a place in the asker's quorum, or a summary's horizon
         ("size", np.int32),  # bytes that it would take on a wire
-        ("row", np.int32),  # where an answer's votes are in the batch's sheet
+        ("row", np.int32),  # where an answer's votes are in the batch's sheet, or a summary's checksum
     ]
 )
 
@@ -27,6 +27,7 @@ class Kind(IntEnum):
     REQUEST = 1
     QUERY = 2
     ANSWER = 3
+    SUMMARY = 4
 
 
 class Batch(NamedTuple):

@@ -15,6 +15,7 @@ from nodes.issuer import Issuer
 from nodes.messages import Batch, Kind, joined, subjects
 from nodes.opinions import SEEN, UNSEEN, new_opinions
 from nodes.record import Meter, Record, Standing
+from nodes.repair import Repair
 from nodes.setup import NONE, Setup
 from nodes.tangle.blocks import bodies_of, new_blocks, store_bodies
 from nodes.tangle.views import catch_up_all, new_views
@@ -45,6 +46,7 @@ class Group:
             if isinstance(attack, DagAttack) and not attack.relays_honest_blocks:
                 selfish_from[attack.role.peers] = attack.role.start
         self._gossip = Gossip(context, selfish_from[peers.start : peers.stop])
+        self._repair = Repair(context, self._gossip.mesh) if setup.lossy and len(setup.neighbours) else None
         selector = setup.selector(context)
         contested = (setup.schedule.rival != NONE).any()
         self._protocol = setup.protocol(context)
@@ -70,7 +72,7 @@ class Group:
         """Messages to send, and a snapshot that every group must `spy` before its next step."""
         length, peers = self._setup.round_time, self._peers
         self._up = ~self._setup.faults.down((round - 1) * length, round * length)[peers.start : peers.stop]
-        sent = self._gossip.repair(round, now, older_than=now - length)
+        sent = self._repair.open_round(round, now) if self._repair else []
         if self._setup.votes:
             with self._meter("voting"):
                 sent += self._voter.open_round(round, now, self._liars.identities(round), self._up)
@@ -87,12 +89,16 @@ class Group:
         """Receive, issue, gossip and vote, up to but not including `until`."""
         sent: list[Batch] = []
         if blocks := [batch.messages for batch in inbox if batch.kind == Kind.BLOCK]:
-            sent += self._gossip.receive(joined(blocks))
+            sent, held = self._gossip.receive(joined(blocks))
+            if self._repair:
+                self._repair.watch(held)
         if self._issuer.next_time < until:
             sent += self._gossip.publish(*self._issuer.issue(until, now))
         for kind, messages, content in inbox:
             if kind == Kind.REQUEST:
                 sent += self._gossip.serve(messages)
+            elif kind == Kind.SUMMARY and self._repair:
+                self._repair.hear(messages)
             elif kind == Kind.QUERY:
                 catch_up_all(self._views, until)
                 lies, messages = self._liars.intercept(messages, content)

@@ -46,6 +46,16 @@ def test_tips_that_no_one_will_approve_reach_every_peer_too():
     assert (views.stage[plan.setup.role_of_peers() < 0] == VISIBLE).all()
 
 
+def test_repair_costs_no_more_for_tips_that_stay_for_ever():
+    def messages_per_block(transactions):
+        keys = {"network__loss": 0.01, "attacks": [{"strategy": "lazy"}], "tips__lazy_after": 0.3}
+        results = run(SPARSE, tips__selector="restricted", workload__transactions=transactions, **keys)
+        assert results.metrics["tips_mean"] > transactions / 10
+        return results.peers["messages"].sum() / transactions
+
+    assert messages_per_block(3000) < 1.05 * messages_per_block(300)
+
+
 def test_a_peer_approves_only_what_had_reached_it():
     plan = plan_of(SPARSE, network__jitter=0.1, tips__selector="pomdp", workload__issue_delay=0.2)
     views, schedule = views_of(finished_host(plan)), plan.setup.schedule

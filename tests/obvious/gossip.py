@@ -24,6 +24,8 @@ def spread(plan, parents, rounds):
         )
     heapq.heapify(events)
 
+    summaries = [[] for _ in peers]  # on their way to each, which takes less than a round
+
     def send(kind, time, sender, receiver, block):
         sent[sender] += 1
         if (when := arrival(plan, kind, time, sender, receiver, block)) is not None:
@@ -42,19 +44,30 @@ def spread(plan, parents, rounds):
                     if neighbour != source[peer][block]:
                         send(Kind.BLOCK, time, peer, neighbour, block)
 
-    def repair(time, round, peer):
+    def old_blocks(peer, horizon):
+        return {block for block in solid[peer] if block < horizon}
+
+    def repair(time, round, peer, heard):
         partner = neighbours[peer][round % len(neighbours[peer])]
         for block in source[peer].keys() - solid[peer].keys():
             ask_for_parents(time, peer, block, partner)
-        for tip in solid[peer].keys() - {parent for block in solid[peer] for parent in parents[block]}:
-            if tip and solid[peer][tip] < time - setup.round_time:
-                send(Kind.BLOCK, time, peer, partner, tip)
+        tips = solid[peer].keys() - {parent for block in solid[peer] for parent in parents[block]}
+        for asker, horizon, theirs in heard:
+            if theirs != old_blocks(peer, horizon):
+                for tip in tips:
+                    if tip and solid[peer][tip] < time - setup.round_time:
+                        send(Kind.BLOCK, time, peer, asker, tip)
+        horizon = int((setup.schedule.time < time - setup.round_time - setup.delay).sum())
+        sent[peer] += 1
+        if arrival(plan, Kind.SUMMARY, time, peer, partner, horizon) is not None:
+            summaries[partner].append((peer, horizon, old_blocks(peer, horizon)))
 
     while events and events[0][0] < rounds * setup.round_time:
         time, what, block, sender, peer = heapq.heappop(events)
         if what == TICK:
+            heard, summaries = summaries, [[] for _ in peers]
             for peer in peers:
-                repair(time, block, peer)
+                repair(time, block, peer, heard[peer])
         elif what == REQUEST:
             if block in solid[peer]:
                 send(Kind.BLOCK, time, peer, sender, block)
