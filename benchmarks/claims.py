@@ -27,7 +27,8 @@ PAGES = ("claims.md", "trials.md")
 
 _BLOCK = re.compile(r"(<!-- from (\S+)\.csv -->\n).*?(<!-- end -->)", re.DOTALL)
 _BUSY = " **Other work shared the machine, so what is marked \N{DAGGER} is unreliable.**"
-_METRICS = {"latency_s": "Latency", "steady_s": "Latency without luck", "work": "Expected hashes"}
+# Latency as measured is left out: luck makes a ratio of two medians so noisy that its mean is biased.
+_METRICS = {"steady_s": "Latency without luck", "work": "Expected hashes"}
 
 
 def keep(folder: Path) -> None:

@@ -26,7 +26,7 @@ LARGE = {
     "tips": {"selector": "pomdp"},
     "attacks": [{"strategy": "berserk-split", "share": 0.2}],
 }
-FITTED, CHECKED = (1, 2, 8), (4, 16)  # numbers of actors
+FITTED, CHECKED = (1, 2, 8), (4, 16, 32)  # numbers of actors
 
 
 def command(*options: str) -> tuple[float, float]:

@@ -105,13 +105,12 @@ def _summarise(
 
 @kernel
 def _differing(views: Views, checksums: Checksums, summaries: np.ndarray) -> np.ndarray:
-    differing = summaries.copy()
-    count = 0
-    for summary in summaries:
-        if summary.row != _checksum(views, checksums, summary.receiver - views.first_peer, summary.subject):
-            differing[count] = summary
-            count += 1
-    return differing[:count]
+    differs = np.empty(len(summaries), np.bool_)
+    for index in range(len(summaries)):
+        summary = summaries[index]
+        row = summary.receiver - views.first_peer
+        differs[index] = summary.row != _checksum(views, checksums, row, summary.subject)
+    return summaries[differs]
 
 
 @kernel
