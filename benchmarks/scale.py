@@ -54,9 +54,9 @@ def commands() -> Iterator[Figure]:
 
 
 def cores() -> Iterator[Figure]:
-    """The median of five runs each, taken in turn, from the actors' start to their last round."""
+    """Medians of runs taken in turn, from the actors' start to their last round."""
     with ray_session(None):
-        for peers, repeats in ((PEERS, 5), (4 * PEERS, 1)):
+        for peers, repeats in ((PEERS, 5), (4 * PEERS, 3), (10 * PEERS, 1)):
             seconds: dict[int, list[float]] = {1: [], 2: []}
             for actors in (1, 2) * repeats:
                 usage = orchestrator.run(LARGE, {"network.peers": peers}, actors=actors).resources

@@ -80,8 +80,8 @@ class VoteAttack(Attack):
     def __init_subclass__(cls) -> None:
         """A new lie does not inherit the promise that was made of the old one."""
         super().__init_subclass__()
-        if "lie" in vars(cls):
-            cls.columnwise = vars(cls).get("columnwise", False)
+        nearest = next(vars(base) for base in cls.__mro__ if vars(base).keys() & {"lie", "columnwise"})
+        cls.columnwise = nearest.get("columnwise", False)
 
     @classmethod
     def lacks(cls) -> str | None:

@@ -124,4 +124,9 @@ def test_a_new_lie_does_not_inherit_the_promise_to_treat_columns_alike():
 
     class Renamed(Split): ...
 
-    assert (Own.columnwise, Renamed.columnwise) == (False, True)
+    class Mixin:
+        def lie(self, intel): ...
+
+    class Mixed(Mixin, Split): ...
+
+    assert (Own.columnwise, Mixed.columnwise, Renamed.columnwise) == (False, False, True)
