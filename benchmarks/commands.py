@@ -77,6 +77,7 @@ def submissions() -> Iterator[Figure]:
 @contextmanager
 def _serving() -> Iterator[str]:
     command = [*TANGLEBED, "serve", "--port", "0", "--pow-score", "0"]
+    command += ["--slots", "1000", "--lifetime", "600"]  # or its queue, not the command, would be timed
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as node:
         assert node.stdout
         try:

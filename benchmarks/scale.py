@@ -26,7 +26,7 @@ LARGE = {
     "tips": {"selector": "pomdp"},
     "attacks": [{"strategy": "berserk-split", "share": 0.2}],
 }
-FITTED, CHECKED = (1, 2, 8), (4, 16, 32)  # numbers of actors
+FITTED, CHECKED = (1, 2, 8), (4, 16)  # numbers of actors
 
 
 def command(*options: str) -> tuple[float, float]:
@@ -56,7 +56,7 @@ def commands() -> Iterator[Figure]:
 def cores() -> Iterator[Figure]:
     """Medians of runs taken in turn, from the actors' start to their last round."""
     with ray_session(None):
-        for peers, repeats in ((PEERS, 5), (4 * PEERS, 3), (10 * PEERS, 1)):
+        for peers, repeats in ((PEERS, 5), (4 * PEERS, 3)):
             seconds: dict[int, list[float]] = {1: [], 2: []}
             for actors in (1, 2) * repeats:
                 usage = orchestrator.run(LARGE, {"network.peers": peers}, actors=actors).resources

@@ -95,7 +95,8 @@ def _summarise(
     views: Views, mesh: Mesh, checksums: Checksums, horizon: int, round: int, now: float
 ) -> np.ndarray:
     summaries = np.empty(len(views.visible), MESSAGE)
-    for row, summary in enumerate(summaries):
+    for row in range(len(summaries)):
+        summary = summaries[row]
         write(
             summary, now, views.first_peer + row, _partner(mesh, row, round), horizon, HEADER_BYTES + ID_BYTES
         )
