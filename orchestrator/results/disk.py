@@ -18,6 +18,8 @@ def preparing(folder: Path) -> Iterator[None]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         yield
+    except FileExistsError as error:
+        raise InputError(f"{error.filename} is a file, and is never overwritten. Name a folder") from None
     except OSError as error:
         raise InputError(f"cannot write to {folder}: {error.strerror}") from None
 
