@@ -1,4 +1,4 @@
-"""A large run on Ray: its time and memory, what a second core gives, and the cost of each further actor."""
+"""A large run on Ray: its time and memory, and what a second core gives."""
 
 import contextlib
 import statistics
@@ -8,9 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import psutil
 import tomli_w
 
@@ -26,7 +24,6 @@ LARGE = {
     "tips": {"selector": "pomdp"},
     "attacks": [{"strategy": "berserk-split", "share": 0.2}],
 }
-FITTED, CHECKED = (1, 2, 8), (4, 16)  # numbers of actors
 
 
 def command(*options: str) -> tuple[float, float]:
@@ -67,34 +64,5 @@ def cores() -> Iterator[Figure]:
             yield f"{peers:,} peers, two actors against one", one / two, "times as fast"
 
 
-def model() -> Iterator[Figure]:
-    """With A actors, each takes work / A + fixed + line * (A - 1) seconds, and sends in step with A."""
-    cpu, mail = {}, {}
-    with ray_session(None):
-        for actors in sorted(FITTED + CHECKED):
-            results: Any = orchestrator.run(LARGE, actors=actors)
-            began, rounds = time.process_time(), results.metrics["rounds"]
-            assert len(results.transactions) > len(results.peers)
-            judging = time.process_time() - began
-            cpu[actors] = results.resources["cpu_s"].mean()
-            mail[actors] = results.resources["mail_bytes"].sum() / PEERS / rounds
-    yield "judging", judging, "CPU s"
-    costs = np.linalg.solve([_terms(actors) for actors in FITTED], [cpu[actors] for actors in FITTED])
-    yield from ((name, cost, "CPU s") for name, cost in zip(("work", "fixed", "line"), costs, strict=True))
-    traffic = np.polyfit(FITTED[1:], [mail[actors] for actors in FITTED[1:]], 1)
-    yield "mail for each actor", traffic[0], "bytes per peer and round"
-    yield "mail besides", traffic[1], "bytes per peer and round"
-    for actors in cpu:
-        yield f"{actors} actors, measured", cpu[actors], "CPU s each"
-        yield f"{actors} actors, model", float(costs @ _terms(actors)), "CPU s each"
-        if actors > 1:
-            yield f"{actors} actors, measured", mail[actors], "bytes per peer and round"
-            yield f"{actors} actors, model", float(np.polyval(traffic, actors)), "bytes per peer and round"
-
-
-def _terms(actors: int) -> list[float]:
-    return [1 / actors, 1, actors - 1]
-
-
 if __name__ == "__main__":
-    publish_figures("scale", commands, cores, model)
+    publish_figures("scale", commands, cores)
