@@ -21,7 +21,6 @@ FITTED = list(itertools.product((250, 1000, 4000), (1, 2, 8)))
 CHECKED = [(500, 4), (2000, 4), (8000, 4), (500, 16), (2000, 16)]
 CPU_MS: dict[str, Term] = {  # of one actor in one round
     "own peers": lambda p, a: p / a,
-    "their mail": lambda p, a: p / a * (a - 1) / a,
     "all peers": lambda p, a: p,
     "windows": lambda p, a: 1,
     "barrier": lambda p, a: a - 1,
