@@ -3,6 +3,7 @@
 import itertools
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -34,7 +35,7 @@ CORES, OFFERED_BYTES = 4, 5600 * 2**20  # of a machine with 8 GB
 
 
 def measure(peers: int, actors: int) -> dict[str, float]:
-    results = orchestrator.run(LARGE, {"network.peers": peers}, actors=actors)
+    results: Any = orchestrator.run(LARGE, {"network.peers": peers}, actors=actors)
     began = time.process_time()
     assert len(results.transactions) + len(results.peers)
     judging, rounds, usage = time.process_time() - began, results.metrics["rounds"], results.resources
