@@ -30,7 +30,8 @@ def scenario(peers: int, transactions: int, rate: float, pace: float = 1.0, **mo
 SIZES = {
     "small_s": scenario(30, 300, 15.0),
     "large_s": scenario(300, 3000, 60.0),
-    "wall_s": scenario(30, 300, 15.0, pace=0.1, clock="wall"),
+    "small_wall_s": scenario(30, 300, 15.0, pace=0.1, clock="wall"),
+    "large_wall_s": scenario(300, 3000, 60.0, pace=0.2, clock="wall"),
 }
 KEYS = {"voting.protocol": PROTOCOLS, "tips.selector": SELECTORS, "attacks.0.strategy": ATTACKS}
 
