@@ -13,25 +13,42 @@ from nodes.compiled import inner, kernel
 class Runs(NamedTuple):
     """Runs of equal columns."""
 
-    firsts: np.ndarray
-    lengths: np.ndarray
+    edges: np.ndarray  # where each begins, and where the last ends
 
     @classmethod
-    def of(cls, tables: list[np.ndarray], span: slice, breaks: np.ndarray | None = None) -> "Runs":
-        """Within this span of these tables. A new run also begins wherever `breaks` is true."""
-        differs = np.zeros(span.stop - span.start, np.bool_) if breaks is None else breaks.copy()
-        differs[:1] = True
+    def of(cls, tables: list[np.ndarray], span: slice) -> "Runs":
+        """Within this span of these tables."""
+        differs = np.zeros(span.stop - span.start, np.bool_)
         for table in tables:
             _mark_changes(table.view(np.uint8), span.start, differs)
-        firsts = np.flatnonzero(differs)
-        return cls(span.start + firsts, np.diff(firsts, append=len(differs)))
+        return cls.beginning(differs, span.start)
+
+    @classmethod
+    def beginning(cls, begins: np.ndarray, start: int) -> "Runs":
+        """One at `start`, and one wherever `begins` is true from there on."""
+        return cls(_edges(begins, start))
+
+    @property
+    def firsts(self) -> np.ndarray:
+        return self.edges[:-1]
+
+    @property
+    def width(self) -> int:
+        return int(self.edges[-1] - self.edges[0])
 
     def squeeze(self, table: np.ndarray) -> np.ndarray:
         return table.take(self.firsts, axis=1)
 
-    def spread(self, squeezed: np.ndarray, table: np.ndarray, rows: np.ndarray, start: int = 0) -> None:
-        """Write it out in full, into these rows of the table, from column `start`."""
-        _spread(squeezed.view(np.uint8), self.lengths, table.view(np.uint8), rows, start)
+    def spread(self, squeezed: np.ndarray) -> np.ndarray:
+        """The table in full, from the first run to the last."""
+        return _spread(squeezed, self.edges - self.edges[0])
+
+
+@kernel
+def _edges(begins: np.ndarray, start: int) -> np.ndarray:
+    marks = np.ones(len(begins) + 1, np.bool_)
+    marks[1:-1] = begins[1:]
+    return start + np.flatnonzero(marks)
 
 
 @kernel
@@ -47,16 +64,15 @@ def _mark_unequal(left: np.ndarray, right: np.ndarray, marks: np.ndarray) -> Non
 
 
 @kernel
-def _spread(few: np.ndarray, lengths: np.ndarray, table: np.ndarray, rows: np.ndarray, start: int) -> None:
-    for index, row in enumerate(rows):
-        _spread_row(few[index], lengths, table[row, start:])
+def _spread(squeezed: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    table = np.empty((len(squeezed), edges[-1]), np.uint8)
+    for row in range(len(table)):
+        _spread_row(squeezed[row], edges, table[row])
+    return table
 
 
 @inner
-def _spread_row(values: np.ndarray, lengths: np.ndarray, cells: np.ndarray) -> None:
-    start = np.uint64(0)
-    for run in range(len(lengths)):
-        value, stop = values[run], start + np.uint64(lengths[run])
-        for column in range(start, stop):
+def _spread_row(values: np.ndarray, edges: np.ndarray, cells: np.ndarray) -> None:
+    for run, value in enumerate(values):
+        for column in range(np.uint64(edges[run]), np.uint64(edges[run + 1])):
             cells[column] = value
-        start = stop

@@ -37,9 +37,16 @@ class Gossip:
             honest=setup.honestly_issued(),
         )
 
-    def receive(self, messages: np.ndarray) -> tuple[list[Batch], np.ndarray]:
+    def receive(self, batches: list[np.ndarray]) -> tuple[list[Batch], np.ndarray]:
         """What to send, and the new blocks as `held`."""
-        relayed, requests, held = _receive(self._views, self.mesh, messages)
+        views, mesh = self._views, self.mesh
+        held = np.concatenate(
+            [
+                _keep_earliest(part, views.first_peer, views.stage, views.arrived_at, mesh.source)
+                for part in batches
+            ]
+        )
+        relayed, requests = _pass_on(views, mesh, held)
         return [Batch(Kind.BLOCK, relayed), Batch(Kind.REQUEST, requests)], held
 
     def publish(self, rows: np.ndarray, blocks: np.ndarray) -> list[Batch]:
@@ -53,38 +60,36 @@ class Gossip:
 
 
 @kernel
-def _receive(views: Views, mesh: Mesh, messages: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    held = np.empty((len(messages), 2), np.int64)
-    held = held[: _keep_earliest(views, mesh, messages, held)]
+def _keep_earliest(
+    messages: np.ndarray, first_peer: int, stage: np.ndarray, arrived_at: np.ndarray, source: np.ndarray
+) -> np.ndarray:
+    """Note each new block's first copy: the earliest, and of those the one from the lowest sender."""
+    held, count = np.empty((len(messages), 2), np.int64), 0
+    for message in messages:
+        row, block = message.receiver - first_peer, message.subject
+        if stage[row, block] == UNKNOWN:
+            stage[row, block] = WAITING
+            held[count, 0], held[count, 1] = row, block
+            count += 1
+        elif stage[row, block] != WAITING or (arrived_at[row, block], source[row, block]) <= (
+            message.time,
+            message.sender,
+        ):
+            continue
+        arrived_at[row, block], source[row, block] = message.time, message.sender
+    return held[:count]
+
+
+@kernel
+def _pass_on(views: Views, mesh: Mesh, held: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The blocks to relay, and the requests for missing parents."""
     requests = np.empty(len(held) * views.blocks.parents.shape[1], MESSAGE)
     asked = 0
     for row, block in held:
         asked = ask_for_parents(
             views, row, block, mesh.source[row, block], views.arrived_at[row, block], requests, asked
         )
-    relayed = _relay(views, mesh, _log_complete(views, held))
-    return relayed, requests[:asked], held
-
-
-@inner
-def _keep_earliest(views: Views, mesh: Mesh, messages: np.ndarray, held: np.ndarray) -> int:
-    """Note each new block's first copy: the earliest, and of those the one from the lowest sender."""
-    count = 0
-    for message in messages:
-        row, block = message.receiver - views.first_peer, message.subject
-        stage = views.stage[row, block]
-        if stage == UNKNOWN:
-            views.stage[row, block] = WAITING
-            held[count, 0], held[count, 1] = row, block
-            count += 1
-        elif stage != WAITING or (views.arrived_at[row, block], mesh.source[row, block]) <= (
-            message.time,
-            message.sender,
-        ):
-            continue
-        views.arrived_at[row, block] = message.time
-        mesh.source[row, block] = message.sender
-    return count
+    return _relay(views, mesh, _log_complete(views, held)), requests[:asked]
 
 
 @inner

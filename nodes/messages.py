@@ -33,15 +33,11 @@ class Kind(IntEnum):
 class Batch(NamedTuple):
     kind: Kind
     messages: np.ndarray
-    content: Any = None  # what the messages refer to, held once: Bodies, a Question or a Sheet
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """As plain bytes, since pickling the type of a record takes longer than most batches do."""
-        return _unpickled, (int(self.kind), bytearray(self.messages.view(np.uint8)), self.content)
+    content: Any = None  # what the messages refer to, held once: a Question or a sheet
 
 
-def _unpickled(kind: int, messages: bytearray, content: Any) -> Batch:
-    return Batch(Kind(kind), np.frombuffer(messages, MESSAGE), content)
+# A batch on its way to another group. It is of built-in types, which pickle ten times as fast as others.
+Packed = tuple[int, Any, Any]
 
 
 def joined(arrays: list[np.ndarray]) -> np.ndarray:

@@ -5,23 +5,25 @@ between peers, so nothing sent during a step arrives in it. How the time is cut 
 peers into groups, changes no outcome.
 """
 
+from pickle import PickleBuffer
+
 import numpy as np
 
 from nodes.algorithm import Context
 from nodes.attacks.attack import DagAttack
-from nodes.attacks.liars import Liars, Snapshot
+from nodes.attacks.liars import Liars
+from nodes.attacks.picture import Snapshot
 from nodes.gossip import Gossip
 from nodes.issuer import Issuer
-from nodes.messages import Batch, Kind, joined, subjects
+from nodes.messages import MESSAGE, Batch, Kind, Packed
 from nodes.opinions import SEEN, UNSEEN, new_opinions
 from nodes.record import Meter, Record, Standing
 from nodes.repair import Repair
 from nodes.setup import NONE, Setup
-from nodes.tangle.blocks import bodies_of, new_blocks, store_bodies
+from nodes.tangle.blocks import bodies_of, new_blocks, pack_blocks, unpack_blocks
 from nodes.tangle.views import catch_up_all, new_views
 from nodes.tips.consistency import Consistency
 from nodes.voting.classical import Confidence
-from nodes.voting.exchange import PackedSheet
 from nodes.voting.voter import Voter
 
 
@@ -89,7 +91,7 @@ class Group:
         """Receive, issue, gossip and vote, up to but not including `until`."""
         sent: list[Batch] = []
         if blocks := [batch.messages for batch in inbox if batch.kind == Kind.BLOCK]:
-            sent, held = self._gossip.receive(joined(blocks))
+            sent, held = self._gossip.receive(blocks)
             if self._repair:
                 self._repair.watch(held)
         if self._issuer.next_time < until:
@@ -134,18 +136,23 @@ class Group:
             self._doubtful, np.flatnonzero(np.isin(self._setup.schedule.issuer, lost))
         )
 
-    def pack(self, batch: Batch) -> Batch:
+    def pack(self, batch: Batch) -> Packed:
         """The batch with all that another group needs to read it, and no more."""
-        if batch.kind == Kind.BLOCK:
-            return batch._replace(content=bodies_of(self._views.blocks, subjects(batch.messages)))
-        if batch.kind == Kind.ANSWER:
-            return batch._replace(content=PackedSheet.of(batch.content, batch.messages))
-        return batch
+        kind, messages, content = batch
+        if kind == Kind.BLOCK:
+            content = PickleBuffer(pack_blocks(self._views.blocks, messages).data)
+        elif kind == Kind.ANSWER:
+            content = content.packed(messages)
+        return int(kind), PickleBuffer(messages.view(np.uint8).data), content
 
-    def unpack(self, batch: Batch) -> Batch:
-        if batch.kind == Kind.BLOCK:
-            store_bodies(self._views.blocks, batch.content)
-        return batch._replace(content=batch.content.unpacked()) if batch.kind == Kind.ANSWER else batch
+    def unpack(self, packed: Packed) -> Batch:
+        kind, messages, content = packed
+        if kind == Kind.BLOCK:
+            unpack_blocks(self._views.blocks, np.frombuffer(content, np.int64))
+            content = None
+        elif kind == Kind.ANSWER:
+            content = content.for_counting()
+        return Batch(Kind(kind), np.frombuffer(messages, MESSAGE), content)
 
     def record(self) -> Record:
         opinions, blocks = self._views.opinions, self._views.blocks

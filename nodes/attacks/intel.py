@@ -9,8 +9,9 @@ import numpy as np
 from nodes.compiled import kernel
 from nodes.opinions import CONFIRMED, JOINED, UNSEEN, VOTING
 from nodes.setup import NONE
-from nodes.voting.exchange import add_votes, honest_votes
+from nodes.voting.exchange import honest_votes
 from nodes.voting.protocol import Protocol
+from nodes.voting.sheets import add_votes
 
 
 @dataclass(frozen=True)

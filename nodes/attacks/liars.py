@@ -1,30 +1,18 @@
 """Answers queries for the peers that attack the vote."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from nodes.algorithm import AlgorithmError, Context
 from nodes.attacks.attack import Attack, VoteAttack
 from nodes.attacks.intel import Intel
+from nodes.attacks.picture import Picture, Snapshot
 from nodes.columns import Runs
 from nodes.messages import Batch, Kind
-from nodes.opinions import CONFIRMED, UNSEEN
 from nodes.setup import NONE
-from nodes.voting.exchange import DISLIKE, LIKE, SILENCE, Question, Sheet, write_answers
+from nodes.voting.exchange import DISLIKE, LIKE, SILENCE, Question, write_answers
 from nodes.voting.protocol import Protocol
 from nodes.voting.quorums import draw_quorums
-
-
-class Snapshot(NamedTuple):
-    """A group's opinions at the start of a round, on the transactions that may have changed."""
-
-    round: int
-    peers: range
-    span: slice
-    runs: Runs
-    status: np.ndarray  # a column per run
-    liked: np.ndarray
+from nodes.voting.sheets import PackedSheet, Sheet
 
 
 class Liars:
@@ -39,11 +27,9 @@ class Liars:
         setup = context.setup
         self.published_from = 1
         self._snapshots: list[Snapshot] = []
-        self._lies: dict[int, list[Sheet]] = {}
-        self._in_play = slice(1, 1)
+        self._lies: dict[int, list[Sheet | PackedSheet]] = {}
+        self._picture = Picture(setup.peers, setup.schedule.rival)
         self._lying_here = any(np.isin(attack.role.peers, context.peers).any() for attack in self._attacks)
-        shape = (setup.peers if self._lying_here else 0, setup.blocks)
-        self._status, self._liked = np.zeros(shape, np.uint8), np.zeros(shape, np.bool_)
 
     def identities(self, round: int) -> np.ndarray:
         """The peer behind each identity that a quorum may draw."""
@@ -54,10 +40,7 @@ class Liars:
         if not self._active(round + self._context.setup.snapshot_lag):
             return None
         span, self.published_from = slice(self.published_from, undecided.stop), undecided.start
-        opinions, peers = self._context.views.opinions, self._context.peers
-        runs = Runs.of([opinions.status, opinions.liked], span)
-        status, liked = runs.squeeze(opinions.status), runs.squeeze(opinions.liked)
-        return Snapshot(round, peers, span, runs, status, liked & (status != UNSEEN))
+        return Snapshot.of(round, self._context.peers, self._context.views.opinions, span)
 
     def spy(self, snapshot: Snapshot) -> None:
         if self._lying_here:
@@ -87,41 +70,30 @@ class Liars:
             liar[attack.role.peers] = index
         return liar
 
-    def _plot(self, round: int, attacks: list[VoteAttack]) -> list[Sheet]:
+    def _plot(self, round: int, attacks: list[VoteAttack]) -> list[Sheet | PackedSheet]:
         self._read_snapshots(round - self._context.setup.snapshot_lag)
-        span = self._in_play
-        honest = np.flatnonzero(self._liar_of_peers(attacks) == NONE)
-        sheets = [np.zeros((self._context.setup.peers, span.stop - span.start), np.uint8) for _ in attacks]
-        for attack, votes in zip(attacks, sheets, strict=True) if span.start < span.stop else []:
+        span, peers = self._picture.in_play, self._context.setup.peers
+        if span.start == span.stop:
+            return [Sheet(round, span.start, np.empty((peers, 0), np.uint8)) for _ in attacks]
+        honest, sheets = np.flatnonzero(self._liar_of_peers(attacks) == NONE), []
+        for attack in attacks:
             runs = self._runs(attack.columnwise)
-            intel = self._intel(round, honest, runs.firsts)
-            lies = np.broadcast_to(_checked_lie(attack, intel), intel.liked.shape)
-            runs.spread(lies.astype(np.uint8, "C"), votes, honest)
-        return [Sheet(round, span.start, votes) for votes in sheets]
+            votes = np.zeros((peers, len(runs.firsts)), np.uint8)
+            votes[honest] = _checked_lie(attack, self._intel(round, honest, runs.firsts))
+            sheets.append(PackedSheet.of(round, runs.edges, votes).for_counting())
+        return sheets
 
     def _read_snapshots(self, round: int) -> None:
-        """Bring the picture of the network up to this round, and find what is still in play."""
-        start, stop = self._in_play.start, self._in_play.stop
-        for snapshot in sorted(self._snapshots, key=lambda snapshot: snapshot.round):
-            if snapshot.round <= round:
-                rows, first = np.arange(snapshot.peers.start, snapshot.peers.stop), snapshot.span.start
-                snapshot.runs.spread(snapshot.status, self._status, rows, first)
-                snapshot.runs.spread(snapshot.liked, self._liked, rows, first)
-                stop = max(stop, snapshot.span.stop)
-        self._snapshots = [snapshot for snapshot in self._snapshots if snapshot.round > round]
-        undecided = np.flatnonzero(self._status[:, start:stop].min(axis=0) < CONFIRMED)
-        start = start + undecided[0] if len(undecided) else stop
-        rival = self._context.setup.schedule.rival
-        if start < stop:  # Keep conflicts whole.
-            start, stop = start - (rival[start] == start - 1), stop + (rival[stop - 1] == stop)
-        self._in_play = slice(int(start), int(stop))
+        in_order = sorted(self._snapshots, key=lambda snapshot: snapshot.round)
+        self._picture.update([snapshot for snapshot in in_order if snapshot.round <= round])
+        self._snapshots = [snapshot for snapshot in in_order if snapshot.round > round]
 
     def _runs(self, merged: bool) -> Runs:
         """Of the transactions in play. The sides of a conflict always stand alone."""
-        span, schedule = self._in_play, self._context.setup.schedule
+        span, schedule = self._picture.in_play, self._context.setup.schedule
         alone = (schedule.rival[span] != NONE) | (not merged)
         breaks = np.append(True, alone[1:] | alone[:-1] | (np.diff(schedule.initial_support[span]) != 0))
-        return Runs.of([self._status, self._liked], span, breaks)
+        return self._picture.runs(breaks)
 
     def _intel(self, round: int, honest: np.ndarray, columns: np.ndarray) -> Intel:
         protocol, schedule = self._protocol, self._context.setup.schedule
@@ -132,11 +104,11 @@ class Liars:
             key, identities = self._context.key("quorum"), self.identities(round)
             return row_of[draw_quorums(key, round, honest, identities, protocol.quorum, protocol.distinct)]
 
-        rival = schedule.rival[columns]
+        rival, (status, liked) = schedule.rival[columns], self._picture.opinions(honest, columns)
         return Intel(
             round=round,
-            status=self._status.take(columns, axis=1)[honest],
-            liked=self._liked.take(columns, axis=1)[honest],
+            status=status,
+            liked=liked,
             initial_support=schedule.initial_support[columns],
             rival=np.where(rival == NONE, NONE, np.searchsorted(columns, rival)),
             protocol=protocol,

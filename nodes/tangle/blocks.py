@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nodes.compiled import inner, kernel
+from nodes.messages import subjects
 from nodes.setup import GENESIS, NONE
 
 
@@ -21,7 +22,7 @@ class Blocks(NamedTuple):
 
 
 class Bodies(NamedTuple):
-    """Blocks on their way to another group."""
+    """Blocks as a record lists them."""
 
     ids: np.ndarray
     parents: np.ndarray
@@ -45,10 +46,21 @@ def bodies_of(blocks: Blocks, ids: np.ndarray) -> Bodies:
 
 
 @kernel
-def store_bodies(blocks: Blocks, bodies: Bodies) -> None:
-    for index, block in enumerate(bodies.ids):
-        if np.isnan(blocks.issued_at[block]):
-            store(blocks, block, bodies.parents[index], bodies.issued_at[index])
+def pack_blocks(blocks: Blocks, messages: np.ndarray) -> np.ndarray:
+    """A line for each block that these messages carry: its id, the bits of its time, and its parents."""
+    ids = subjects(messages)
+    lines = np.empty((len(ids), 2 + blocks.parents.shape[1]), np.int64)
+    for index, block in enumerate(ids):
+        lines[index, 0], lines[index, 1] = block, np.float64(blocks.issued_at[block]).view(np.int64)
+        lines[index, 2:] = blocks.parents[block]
+    return lines
+
+
+@kernel
+def unpack_blocks(blocks: Blocks, lines: np.ndarray) -> None:
+    for line in lines.reshape(-1, 2 + blocks.parents.shape[1]):
+        if np.isnan(blocks.issued_at[line[0]]):
+            store(blocks, line[0], line[2:], np.int64(line[1]).view(np.float64))
 
 
 @inner

@@ -1,15 +1,13 @@
-"""Queries and answers: writing them, and counting the votes that they carry."""
+"""Queries and honest answers."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from nodes.columns import Runs
 from nodes.compiled import inner, kernel
 from nodes.messages import HEADER_BYTES, ID_BYTES, MESSAGE, write
 from nodes.opinions import UNSEEN
 from nodes.tangle.views import Views
-from nodes.voting.protocol import Poll
 
 # One vote. The low bit counts as a like and the high bit as an answer.
 SILENCE, DISLIKE, LIKE = 0, 2, 3
@@ -21,37 +19,6 @@ class Question(NamedTuple):
     round: int
     start: int
     stop: int
-
-
-class Sheet(NamedTuple):
-    """The votes in a batch of answers. Answers that say the same share a row."""
-
-    round: int
-    start: int
-    votes: np.ndarray
-
-
-class PackedSheet(NamedTuple):
-    """The part of a sheet that another group needs."""
-
-    round: int
-    start: int
-    runs: Runs
-    votes: np.ndarray  # a column per run
-
-    @classmethod
-    def of(cls, sheet: Sheet, answers: np.ndarray) -> "PackedSheet":
-        """The answers' rows are numbered anew."""
-        used = np.bincount(answers["row"], minlength=len(sheet.votes)) > 0
-        answers["row"] = (np.cumsum(used) - 1)[answers["row"]]
-        votes = sheet.votes if used.all() else sheet.votes[used]
-        runs = Runs.of([votes], slice(0, votes.shape[1]))
-        return cls(sheet.round, sheet.start, runs, runs.squeeze(votes))
-
-    def unpacked(self) -> Sheet:
-        votes = np.empty((len(self.votes), self.runs.lengths.sum()), np.uint8)
-        self.runs.spread(self.votes, votes, np.arange(len(votes)))
-        return Sheet(self.round, self.start, votes)
 
 
 @kernel
@@ -129,30 +96,3 @@ def _fill(
 def honest_votes(status: np.ndarray, liked: np.ndarray, votes: np.ndarray) -> None:
     for column in range(len(votes)):
         votes[column] = (status[column] != UNSEEN) * (DISLIKE + liked[column])
-
-
-@kernel
-def tally(answers: np.ndarray, sheet: Sheet, poll: Poll, filled: np.ndarray) -> None:
-    """Add each answer's votes to its receiver's counts, once for each place in its quorum."""
-    low = max(poll.start, sheet.start)
-    high = min(poll.start + poll.likes.shape[1], sheet.start + sheet.votes.shape[1])
-    if low < high:
-        _tally(answers, sheet.votes, low - sheet.start, high - sheet.start, low - poll.start, poll, filled)
-
-
-@inner
-def _tally(
-    answers: np.ndarray, votes: np.ndarray, start: int, stop: int, target: int, poll: Poll, filled: np.ndarray
-) -> None:
-    for answer in answers:
-        row = answer.receiver - poll.first_peer
-        if not filled[row, answer.subject]:
-            filled[row, answer.subject] = True
-            add_votes(votes[answer.row, start:stop], poll.likes[row, target:], poll.answers[row, target:])
-
-
-@inner
-def add_votes(votes: np.ndarray, likes: np.ndarray, heard: np.ndarray) -> None:
-    for column in range(len(votes)):
-        likes[column] += votes[column] & 1
-        heard[column] += votes[column] >> 1

@@ -8,9 +8,10 @@ from nodes.messages import Batch, Kind
 from nodes.opinions import CONFIRMED, JOINED, REJECTED, SEEN, UNSEEN, VOTING, Opinions, set_status
 from nodes.setup import NONE
 from nodes.tangle.views import restore_tips
-from nodes.voting.exchange import Question, Sheet, fill_honestly, tally, write_answers, write_queries
+from nodes.voting.exchange import Question, fill_honestly, write_answers, write_queries
 from nodes.voting.protocol import Poll, Protocol
 from nodes.voting.quorums import draw_quorums
+from nodes.voting.sheets import PackedSheet, Sheet
 
 
 class Voter:
@@ -53,9 +54,9 @@ class Voter:
         votes = fill_honestly(self._context.views, question, answers)
         return Batch(Kind.ANSWER, answers, Sheet(question.round, question.start, votes))
 
-    def hear(self, answers: np.ndarray, sheet: Sheet) -> None:
+    def hear(self, answers: np.ndarray, sheet: Sheet | PackedSheet) -> None:
         if sheet.round == self._poll.round:
-            tally(answers, sheet, self._poll, self._filled)
+            sheet.tally(answers, self._poll, self._filled)
 
     def close_round(self, now: float) -> np.ndarray:
         """Decide, and return each peer's reward for the round."""

@@ -10,6 +10,7 @@ from orchestrator.engine.lockstep import Lockstep
 from orchestrator.engine.post import Post
 from orchestrator.engine.realtime import PATIENCE, Contact, RealTime
 from orchestrator.engine.rehearsal import rehearse
+from orchestrator.engine.wires import Wires
 from orchestrator.results.testimony import Testimony
 from orchestrator.scenario.algorithms import blaming_plugins
 from orchestrator.scenario.plan import Plan
@@ -34,10 +35,11 @@ class Handover(NamedTuple):
 
 
 class HostActor:
-    def __init__(self, secret: bytes) -> None:
+    def __init__(self, secret: bytes, wall: bool) -> None:
         import ray
 
-        self._post = Post(ray.util.get_node_ip_address(), secret)
+        ip = ray.util.get_node_ip_address()
+        self._post = Post(ip, secret, PATIENCE) if wall else Wires(ip, secret)
         self._lockstep = Lockstep(self._post)
         self._status, self._stopped = Status(0.0, 0, finished=False), False
         self._under_way = False
@@ -53,17 +55,14 @@ class HostActor:
 
     def run(self, addresses: list[str], groups: list[range]) -> None:
         """The virtual clock runs to the end, and the wall clock until the last round or `stop`."""
-        wall = self._plan.scenario.settings.clock == "wall"
-        if wall:
-            self._post.redial_after(PATIENCE)
         self._post.connect(addresses)
         with blaming_plugins(self._plan.scenario.algorithms):
             self._host = Host(self._plan, groups, self._post.index)
             for _ in range(2):  # After one, this actor's lines are open; after two, everyone's are.
                 self._lockstep.exchange(dict.fromkeys(self._post.others))
             self._under_way = True
-            self._run_wall() if wall else self._run_virtual()
-        self._testimony = self._host.testify(self._post.bytes_sent)
+            self._run_wall(self._post) if isinstance(self._post, Post) else self._run_virtual()
+        self._testimony = self._host.testify(self._post.bytes_sent, self._post.idle_cpu)
 
     def pulse(self) -> Pulse:
         return Pulse(self._status, self._under_way, self._lockstep.steps, self._lockstep.awaited)
@@ -84,8 +83,8 @@ class HostActor:
 
         run_virtual(self._plan, advance, lambda round: None)
 
-    def _run_wall(self) -> None:
-        host, real_time = self._host, RealTime(self._post)
+    def _run_wall(self, post: Post) -> None:
+        host, real_time = self._host, RealTime(post)
 
         def wait(seconds: float) -> None:
             losses = real_time.losses

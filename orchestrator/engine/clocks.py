@@ -9,7 +9,7 @@ from orchestrator.scenario.plan import Plan
 Watcher = Callable[[int], None]  # told the number of each round as it closes
 
 
-def combined(statuses: Iterable[Status]) -> Status:
+def combined(statuses: Iterable[tuple[float, int, bool]]) -> Status:
     next_times, rounds, finished = zip(*statuses, strict=True)
     return Status(min(next_times), min(rounds), all(finished))
 

@@ -18,12 +18,14 @@ Calls = dict[int, Any]  # by actor: calls under way
 class Crew:
     """`on_loss` gets an actor's number and the cause. If it returns, the others go on without that one."""
 
-    def __init__(self, ray: ModuleType, seats: list[Seat], on_loss: Callable[[int, str], None]) -> None:
+    def __init__(
+        self, ray: ModuleType, seats: list[Seat], wall: bool, on_loss: Callable[[int, str], None]
+    ) -> None:
         self._ray, self._on_loss = ray, on_loss
         remote = ray.remote(num_cpus=0, max_concurrency=2, enable_task_events=False)(HostActor)
         secret = secrets.token_bytes(32)
         self.actors = {
-            index: remote.options(label_selector={"ray.io/node-id": seat.machine.node}).remote(secret)
+            index: remote.options(label_selector={"ray.io/node-id": seat.machine.node}).remote(secret, wall)
             for index, seat in enumerate(seats)
         }
         self._hired = list(self.actors.values())

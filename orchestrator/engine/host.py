@@ -2,32 +2,26 @@
 
 import itertools
 from collections import defaultdict
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from nodes.attacks.liars import Snapshot
-from nodes.messages import Batch, Kind, joined
+from nodes.attacks.picture import Snapshot
+from nodes.messages import Batch, Packed
 from nodes.peer import Group
 from orchestrator.engine.links import Links, sort_by_host, transmit
-from orchestrator.engine.mailbox import Mailbox, Parcel
+from orchestrator.engine.mailbox import Mailbox, Parcel, with_blocks_merged
 from orchestrator.engine.meter import Meter
 from orchestrator.results.testimony import Testimony
 from orchestrator.scenario.plan import Plan
 from orchestrator.scenario.workload import leanings
 
 
-@dataclass
-class Mail:
+class Mail(NamedTuple):
     """What one host sends another in one step."""
 
-    parcels: list[Parcel] = field(default_factory=list)
-    snapshot: Snapshot | None = None
-
-    @property
-    def earliest(self) -> float:
-        return min((parcel.earliest for parcel in self.parcels), default=np.inf)
+    parcels: list[tuple[float, float, Packed]]  # with their earliest and latest arrival
+    snapshots: list[Snapshot]
 
 
 class Status(NamedTuple):
@@ -72,17 +66,18 @@ class Host:
         return min(self._group.next_issue, self._withheld.earliest, self.round_end)
 
     def accept(self, mail: Mail) -> None:
-        if mail.snapshot:
-            self._group.spy(mail.snapshot)
-        for earliest, latest, batch in mail.parcels:
-            self._mailbox.put(Parcel(earliest, latest, self._group.unpack(batch)))
+        parcels, snapshots = mail
+        for snapshot in snapshots:
+            self._group.spy(snapshot)
+        for earliest, latest, packed in parcels:
+            self._mailbox.put(Parcel(earliest, latest, self._group.unpack(packed)))
 
     def advance(self, until: float, now: float = 0.0) -> dict[int, Mail]:
         """Do all that is due before `until`, at most `round_end`, and return the mail for other hosts.
 
         Under the wall clock, `now` is the real time, and is when all of it counts as happening.
         """
-        outbox: dict[int, Mail] = defaultdict(Mail)
+        outbox: dict[int, Mail] = defaultdict(lambda: Mail([], []))
         if now:
             self._max_lag = max(self._max_lag or 0.0, now - self._deadline)
         sent = [] if self._in_round else self._open_round(now, outbox)
@@ -90,11 +85,9 @@ class Host:
         for batch in inbox if now else []:
             batch.messages["time"] = now
         sent += self._group.step(inbox, until, now)
-        if self._hosts > 1 and (blocks := [batch.messages for batch in sent if batch.kind == Kind.BLOCK]):
-            # Packing costs more by the batch than by the message.
-            sent = [Batch(Kind.BLOCK, joined(blocks)), *(batch for batch in sent if batch.kind != Kind.BLOCK)]
-        for batch in self._due(sent, now) if now and self._hosts > 1 else sent:
-            self._send(batch, outbox)
+        due = self._due(sent, now) if now and self._hosts > 1 else sent
+        if foreign := [parcel for batch in due if (parcel := self._transmit(batch))]:
+            self._address(foreign, outbox)
         if until >= self.round_end:
             self._group.close_round(self.round_end, now)
             self._rounds, self._in_round = self._rounds + 1, False
@@ -106,8 +99,10 @@ class Host:
     def repeat_snapshots(self) -> None:
         self._group.repeat_snapshots()
 
-    def testify(self, mail_bytes: int = 0) -> Testimony:
-        usage = self._meter.usage(len(self._peers), self._group.selections, mail_bytes, self._max_lag)
+    def testify(self, mail_bytes: int = 0, idle_cpu: float = 0.0) -> Testimony:
+        usage = self._meter.usage(
+            len(self._peers), self._group.selections, mail_bytes, idle_cpu, self._max_lag
+        )
         return Testimony(self._group.record(), self._traffic, usage)
 
     def _open_round(self, now: float, outbox: dict[int, Mail]) -> list[Batch]:
@@ -116,7 +111,7 @@ class Host:
         if snapshot:
             self._group.spy(snapshot)
             for host in self._spies - {self._index}:
-                outbox[host].snapshot = snapshot
+                outbox[host].snapshots.append(snapshot)
         return sent
 
     def _due(self, batches: list[Batch], now: float) -> list[Batch]:
@@ -126,18 +121,22 @@ class Host:
                 self._withheld.put(Parcel(times.min(), times.max(), batch))
         return self._withheld.take(np.nextafter(now, np.inf))
 
-    def _send(self, batch: Batch, outbox: dict[int, Mail]) -> None:
+    def _transmit(self, batch: Batch) -> Parcel | None:
+        """Put what is for its own peers in the mailbox, and return the rest."""
         kind, messages, content = batch
         if not len(messages):
-            return
-        messages, earliest, latest = transmit(
-            self._links, int(kind), messages, self._peers.start, self._traffic
+            return None
+        own, foreign, earliest, latest = transmit(
+            self._links, int(kind), messages, self._peers.start, self._traffic, self._hosts == 1
         )
-        if self._hosts > 1:
-            messages, foreign, starts = sort_by_host(messages, self._host_of, self._hosts, self._index)
+        if len(own):
+            self._mailbox.put(Parcel(earliest, latest, Batch(kind, own, content)))
+        return Parcel(earliest, latest, Batch(kind, foreign, content)) if len(foreign) else None
+
+    def _address(self, parcels: list[Parcel], outbox: dict[int, Mail]) -> None:
+        for earliest, latest, (kind, messages, content) in with_blocks_merged(parcels):
+            messages, starts = sort_by_host(messages, self._host_of, self._hosts)
             for host, (start, stop) in enumerate(itertools.pairwise(starts.tolist())):
                 if start < stop:
-                    part = self._group.pack(Batch(kind, foreign[start:stop], content))
-                    outbox[host].parcels.append(Parcel(earliest, latest, part))
-        if len(messages):
-            self._mailbox.put(Parcel(earliest, latest, Batch(kind, messages, content)))
+                    part = self._group.pack(Batch(kind, messages[start:stop], content))
+                    outbox[host].parcels.append((earliest, latest, part))

@@ -29,13 +29,15 @@ class Links(NamedTuple):
 
 @kernel
 def transmit(
-    links: Links, kind: int, messages: np.ndarray, first_peer: int, traffic: np.ndarray
-) -> tuple[np.ndarray, float, float]:
+    links: Links, kind: int, messages: np.ndarray, first_peer: int, traffic: np.ndarray, alone: bool
+) -> tuple[np.ndarray, np.ndarray, float, float]:
     """Turn times of leaving into times of arrival, in place, and count each sender's messages and bytes.
 
-    Returns the messages that are not lost, with their earliest and latest arrival.
+    Of those that are not lost, returns the ones for the senders' own group and the ones for others,
+    with the earliest and latest arrival.
     """
-    kept, earliest, latest = 0, np.inf, -np.inf
+    abroad = np.empty(len(messages), np.int32)
+    kept, left, earliest, latest = 0, 0, np.inf, -np.inf
     faults, faulty = links.faults, len(links.faults.start) > 0
     random = links.jitter > 0 or links.loss > 0
     for index in range(len(messages)):
@@ -58,10 +60,17 @@ def transmit(
             continue
         message.time += delay
         earliest, latest = min(earliest, message.time), max(latest, message.time)
+        if not alone:
+            abroad[left] = kept
+            left += not 0 <= message.receiver - first_peer < len(traffic)
         if kept < index:
             messages[kept] = message
         kept += 1
-    return messages[:kept], earliest, latest
+    foreign = np.empty(left, messages.dtype)
+    for index, place in enumerate(abroad[:left][::-1]):
+        foreign[index] = messages[place]
+        messages[place] = messages[kept - 1 - index]
+    return messages[: kept - left], foreign, earliest, latest
 
 
 @inner
@@ -71,22 +80,16 @@ def _key(key: int, kind: int, message: Any) -> int:
 
 
 @kernel
-def sort_by_host(
-    messages: np.ndarray, host_of: np.ndarray, hosts: int, own: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The `own` host's messages, kept in place; the rest in order of host; and where each host's begin."""
-    foreign, starts = np.empty_like(messages), np.zeros(hosts + 1, np.int64)
-    stay, leave = len(messages), 0
-    for index in range(len(messages) - 1, -1, -1):
-        host = host_of[messages[index].receiver]
-        if host != own:
-            starts[host + 1] += 1
-            stay -= 1
-            foreign[leave], messages[index] = messages[index], messages[stay]
-            leave += 1
+def sort_by_host(messages: np.ndarray, host_of: np.ndarray, hosts: int) -> tuple[np.ndarray, np.ndarray]:
+    """The messages in order of their receivers' hosts, and where each host's begin."""
+    starts = np.zeros(hosts + 1, np.int64)
+    for message in messages:
+        starts[host_of[message.receiver] + 1] += 1
+    if starts.max() == len(messages):
+        return messages, np.cumsum(starts)
     starts = np.cumsum(starts)
-    places, ordered = starts.copy(), np.empty(leave, messages.dtype)
-    for message in foreign[:leave]:
+    places, ordered = starts.copy(), np.empty_like(messages)
+    for message in messages:
         ordered[places[host_of[message.receiver]]] = message
         places[host_of[message.receiver]] += 1
-    return messages[:stay], ordered, starts
+    return ordered, starts

@@ -2,21 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from orchestrator.engine.clocks import combined
-from orchestrator.engine.host import Host, Status
+from orchestrator.engine.host import Host, Mail, Status
 from orchestrator.engine.post import Post
-
-
-class Step(NamedTuple):
-    number: int
-    sender: int
-    content: Any
+from orchestrator.engine.wires import Wires
 
 
 class Lockstep:
-    def __init__(self, post: Post) -> None:
+    def __init__(self, post: Post | Wires) -> None:
         self._post = post
         self._received: dict[int, dict[int, Any]] = defaultdict(dict)  # Others may be one step ahead.
         self.steps = 0
@@ -25,25 +20,24 @@ class Lockstep:
     def advance(self, host: Host, until: float) -> Status:
         """One window of the virtual clock. Every actor comes to the same status of the whole network."""
         outbox = host.advance(until)
-        status = host.status
-        status = status._replace(
-            next_time=min([status.next_time, *(mail.earliest for mail in outbox.values())])
-        )
-        letters = self.exchange({other: (status, outbox.get(other)) for other in self._post.others})
-        for _, mail in letters:
-            if mail:
-                host.accept(mail)
-        return combined([status, *(theirs for theirs, _ in letters)])
+        next_time, rounds, finished = host.status
+        arrivals = [earliest for mail in outbox.values() for earliest, _, _ in mail.parcels]
+        status = float(min([next_time, *arrivals])), rounds, bool(finished)
+        letters = self.exchange({other: (status, *outbox[other]) for other in self._post.others})
+        for _, parcels, snapshots in letters:
+            host.accept(Mail(parcels, snapshots))
+        return combined([status, *(letter[0] for letter in letters)])
 
     def exchange(self, contents: Mapping[int, Any]) -> list[Any]:
         for other, content in contents.items():
-            self._post.send(other, Step(self.steps, self._post.index, content))
+            self._post.send(other, (self.steps, self._post.index, content))
         received = self._received[self.steps]
-        self.awaited = contents.keys() - received.keys()
-        while self.awaited:
-            if isinstance(letter := self._post.receive(timeout=1), Step):
-                self._received[letter.number][letter.sender] = letter.content
-                self.awaited = contents.keys() - received.keys()
+        while awaited := (contents.keys() - received.keys()) | self._post.unserved:
+            self.awaited = awaited
+            if type(letter := self._post.receive(timeout=1)) is tuple:
+                step, sender, content = letter
+                self._received[step][sender] = content
+        self.awaited = set()
         del self._received[self.steps]
         self.steps += 1
         return list(received.values())

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nodes.compiled import kernel
-from nodes.messages import Batch
+from nodes.messages import Batch, Kind, joined
 
 
 class Parcel(NamedTuple):
@@ -14,6 +14,17 @@ class Parcel(NamedTuple):
     earliest: float
     latest: float
     batch: Batch
+
+
+def with_blocks_merged(parcels: list[Parcel]) -> list[Parcel]:
+    """Packing costs more by the parcel than by the message."""
+    blocks = [parcel for parcel in parcels if parcel.batch.kind == Kind.BLOCK]
+    if len(blocks) < 2:
+        return parcels
+    earliest, latest, batches = zip(*blocks, strict=True)
+    merged = Batch(Kind.BLOCK, joined([batch.messages for batch in batches]))
+    rest = [parcel for parcel in parcels if parcel.batch.kind != Kind.BLOCK]
+    return [Parcel(min(earliest), max(latest), merged), *rest]
 
 
 class Mailbox:

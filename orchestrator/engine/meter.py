@@ -27,8 +27,11 @@ class Meter:
     def __exit__(self, *_: object) -> None:
         self._seconds[self._purpose] += time.thread_time() - self._entered
 
-    def usage(self, peers: int, selections: int, mail_bytes: int, max_lag: float | None) -> Usage:
-        cpu = time.process_time() - self._began_cpu
+    def usage(
+        self, peers: int, selections: int, mail_bytes: int, idle_cpu: float, max_lag: float | None
+    ) -> Usage:
+        """`idle_cpu` went on watching for letters, and is no work."""
+        cpu = time.process_time() - self._began_cpu - idle_cpu
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         return Usage(
             host=socket.gethostname(),

@@ -1,6 +1,6 @@
-"""Letters from actor to actor, over a socket for each pair.
+"""Letters from actor to actor under the wall clock, over ZeroMQ.
 
-A Ray call takes about a millisecond, which is as long as the work of a whole window.
+Its own thread moves them however busy an actor is, and mends lines that have died.
 """
 
 import contextlib
@@ -14,9 +14,16 @@ import zmq
 
 
 class Post:
-    """Sending never waits. A letter without the run's secret is thrown away unread."""
+    """Sending never waits. A letter without the run's secret is thrown away unread.
 
-    def __init__(self, ip: str, secret: bytes) -> None:
+    A line that is dead for `patience` seconds is given up, with its letters, and opened anew.
+    Left to itself, TCP backs off, and makes a partition last up to twice as long as it did.
+    """
+
+    unserved: frozenset[int] = frozenset()  # That thread takes over every letter at once.
+    idle_cpu = 0.0
+
+    def __init__(self, ip: str, secret: bytes, patience: float) -> None:
         self._context, self._secret = zmq.Context(), secret
         self._context.setsockopt(zmq.IPV6, ":" in ip)
         self._context.setsockopt(zmq.LINGER, 0)
@@ -24,6 +31,8 @@ class Post:
         self._inbox = self._context.socket(zmq.PULL)
         self._inbox.setsockopt(zmq.RCVHWM, 0)
         self._inbox.bind(f"tcp://{ip}:*")
+        self._context.setsockopt(zmq.TCP_MAXRT, int(1000 * patience))
+        self._context.setsockopt(zmq.CONNECT_TIMEOUT, 500)
         self._lines: dict[int, zmq.Socket[bytes]] = {}
         self.address = self._inbox.getsockopt_string(zmq.LAST_ENDPOINT)
         self.bytes_sent = 0
@@ -39,14 +48,6 @@ class Post:
             if index != self.index:
                 self._lines[index] = self._context.socket(zmq.PUSH)
                 self._lines[index].connect(address)
-
-    def redial_after(self, seconds: float) -> None:
-        """Lines opened later are given up, with their letters, once dead for this long, and opened anew.
-
-        Left to itself, TCP backs off, and makes a partition last up to twice as long as it did.
-        """
-        self._context.setsockopt(zmq.TCP_MAXRT, int(1000 * seconds))
-        self._context.setsockopt(zmq.CONNECT_TIMEOUT, 500)
 
     def send(self, to: int, letter: Any) -> None:
         content = self._secret + lz4.block.compress(pickle.dumps(letter, protocol=5))

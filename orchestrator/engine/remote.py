@@ -34,7 +34,7 @@ class _Run:
         self._seats = seat(machines_of(ray), Size.of(plan.scenario, plan.setup.blocks), actors, self._wall)
         self._places: dict[int, Whereabouts] = {}
         self._under_way = False
-        self.crew = Crew(ray, self._seats, self._on_loss)
+        self.crew = Crew(ray, self._seats, self._wall, self._on_loss)
 
     def drive(self, watch: Watcher) -> None:
         crew, plan = self.crew, self._ray.put(pickle.dumps(self._plan, protocol=5))

@@ -56,7 +56,7 @@ def test_a_cut_shows_as_a_gap_and_mail_that_it_held_up_is_lost():
     world = World([lambda time: time] * 2)
     world.cut = 3.3, 9.3  # The actors' clocks read 0.3 s less.
     world.run(4)
-    world.actors[0].send({1: Mail()})
+    world.actors[0].send({1: Mail([], [])})
     world.run(5.3)
     world.time += 0.01
     assert world.actors[1].collect(0) == []
@@ -77,15 +77,15 @@ def test_a_short_cut_loses_nothing_and_still_shows():
 def test_a_busy_actor_loses_no_mail_and_blames_no_line():
     world = World([lambda time: time] * 2)
     world.run(1)
-    world.actors[0].send({1: Mail()})
+    world.actors[0].send({1: Mail([], [])})
     world.run(6, busy=1)
-    assert world.actors[1].collect(0) == [Mail()]
+    assert world.actors[1].collect(0) == [Mail([], [])]
     world.run(1)
     assert [contact.gaps for actor in world.actors for contact in actor.contacts.values()] == [[], []]
 
 
 def test_a_letter_without_the_runs_secret_is_not_opened():
-    receiver, friend, stranger = (Post("127.0.0.1", secret) for secret in (b"this", b"this", b"that"))
+    receiver, friend, stranger = (Post("127.0.0.1", secret, 2.0) for secret in (b"this", b"this", b"that"))
     for sender in (stranger, friend):
         sender.connect([receiver.address, sender.address])
         sender.send(0, "from a friend" if sender is friend else "from another run")

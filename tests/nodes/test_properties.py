@@ -104,10 +104,8 @@ def test_a_peer_stays_consistent_under_loss_and_late_repeats(seed, protocol, los
 def test_a_table_without_its_repeated_columns_comes_back_whole(seed, start, width):
     rng = np.random.default_rng(seed)
     table = rng.integers(0, 2, (3, 24), np.uint8).repeat(rng.integers(1, 5, 24), axis=1).copy()
-    span, copy = slice(start, start + width), np.full_like(table, 9)
+    span = slice(start, start + width)
     runs = Runs.of([table], span)
     squeezed = runs.squeeze(table)
-    runs.spread(squeezed, copy, np.arange(3), start)
     assert (squeezed[:, 1:] != squeezed[:, :-1]).any(axis=0).all()
-    assert (copy[:, span] == table[:, span]).all()
-    assert (copy == 9).sum() == copy.size - 3 * width
+    assert np.array_equal(runs.spread(squeezed), table[:, span])
