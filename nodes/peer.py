@@ -21,7 +21,7 @@ from nodes.record import Meter, Record, Standing
 from nodes.repair import Repair
 from nodes.setup import NONE, Setup
 from nodes.tangle.blocks import bodies_of, new_blocks, pack_blocks, unpack_blocks
-from nodes.tangle.views import catch_up_all, new_views
+from nodes.tangle.views import catch_up_all, catch_up_some, new_views
 from nodes.tips.consistency import Consistency
 from nodes.voting.classical import Confidence
 from nodes.voting.voter import Voter
@@ -110,6 +110,10 @@ class Group:
                 with self._meter("voting"):
                     self._voter.hear(messages, content)
         return sent
+
+    def work_ahead(self, until: float) -> bool:
+        """After the step up to `until`, do a little of what is due later. Returns whether more is left."""
+        return catch_up_some(self._views, until)
 
     def close_round(self, end: float, now: float) -> None:
         views, honest = self._views, self._honest

@@ -72,28 +72,31 @@ class Liars:
 
     def _plot(self, round: int, attacks: list[VoteAttack]) -> list[Sheet | PackedSheet]:
         self._read_snapshots(round - self._context.setup.snapshot_lag)
-        span, peers = self._picture.in_play, self._context.setup.peers
-        if span.start == span.stop:
-            return [Sheet(round, span.start, np.empty((peers, 0), np.uint8)) for _ in attacks]
-        honest, sheets = np.flatnonzero(self._liar_of_peers(attacks) == NONE), []
-        for attack in attacks:
-            runs = self._runs(attack.columnwise)
-            votes = np.zeros((peers, len(runs.firsts)), np.uint8)
-            votes[honest] = _checked_lie(attack, self._intel(round, honest, runs.firsts))
-            sheets.append(PackedSheet.of(round, runs.edges, votes).for_counting())
-        return sheets
+        honest = np.flatnonzero(self._liar_of_peers(attacks) == NONE)
+        return [self._sheet(round, attack, honest) for attack in attacks]
+
+    def _sheet(self, round: int, attack: VoteAttack, honest: np.ndarray) -> Sheet | PackedSheet:
+        setup, picture = self._context.setup, self._picture
+        # A picture that trails does not show what has joined the vote since.
+        span = picture.in_vote if attack.columnwise and not setup.snapshot_lag else picture.in_play
+        if span.start >= span.stop:
+            return Sheet(round, span.start, np.empty((setup.peers, 0), np.uint8))
+        runs = self._runs(span, attack.columnwise)
+        votes = np.zeros((setup.peers, len(runs.firsts)), np.uint8)
+        votes[honest] = _checked_lie(attack, self._intel(round, honest, runs.firsts))
+        return PackedSheet.of(round, runs.edges, votes).for_counting()
 
     def _read_snapshots(self, round: int) -> None:
         in_order = sorted(self._snapshots, key=lambda snapshot: snapshot.round)
         self._picture.update([snapshot for snapshot in in_order if snapshot.round <= round])
         self._snapshots = [snapshot for snapshot in in_order if snapshot.round > round]
 
-    def _runs(self, merged: bool) -> Runs:
-        """Of the transactions in play. The sides of a conflict always stand alone."""
-        span, schedule = self._picture.in_play, self._context.setup.schedule
+    def _runs(self, span: slice, merged: bool) -> Runs:
+        """The sides of a conflict always stand alone."""
+        schedule = self._context.setup.schedule
         alone = (schedule.rival[span] != NONE) | (not merged)
         breaks = np.append(True, alone[1:] | alone[:-1] | (np.diff(schedule.initial_support[span]) != 0))
-        return self._picture.runs(breaks)
+        return self._picture.runs(span, breaks)
 
     def _intel(self, round: int, honest: np.ndarray, columns: np.ndarray) -> Intel:
         protocol, schedule = self._protocol, self._context.setup.schedule

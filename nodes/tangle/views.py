@@ -15,6 +15,8 @@ from nodes.tangle.blocks import Blocks
 
 # How far a block has come at one peer: WAITING lacks a parent, LOGGED lies ahead of the view.
 UNKNOWN, WAITING, LOGGED, VISIBLE = range(4)
+_FAR_BEHIND = 24  # blocks; for fewer, reaching a peer's rows in memory costs more than the work
+_PIECE = 1500  # blocks, which take some 50 microseconds
 
 
 class Views(NamedTuple):
@@ -101,6 +103,19 @@ def catch_up_all(views: Views, before: float) -> None:
     time = np.nextafter(before, -np.inf)
     for row in range(len(views.logged)):
         catch_up(views, row, time)
+
+
+@kernel
+def catch_up_some(views: Views, before: float) -> bool:
+    """A short piece of `catch_up_all`, at peers that are far behind. Returns whether there may be more."""
+    time, done = np.nextafter(before, -np.inf), 0
+    for row, visible in enumerate(views.visible):
+        if views.logged[row] - visible >= _FAR_BEHIND:
+            catch_up(views, row, time)
+            done += views.visible[row] - visible
+            if done >= _PIECE:
+                return True
+    return False
 
 
 @kernel

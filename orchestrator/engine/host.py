@@ -93,6 +93,9 @@ class Host:
             self._rounds, self._in_round = self._rounds + 1, False
         return outbox
 
+    def work_ahead(self, until: float) -> bool:
+        return self._group.work_ahead(until)
+
     def write_off(self, lost: range) -> None:
         self._group.write_off(lost)
 

@@ -19,7 +19,10 @@ def run_here(plan: Plan, watch: Watcher = lambda round: None, hosts: int = 1) ->
         for outbox in [host.advance(until) for host in everyone]:
             for index, mail in outbox.items():
                 everyone[index].accept(mail)
-        return everyone[0].status if hosts == 1 else combined(host.status for host in everyone)
+        if hosts == 1:
+            return everyone[0].status
+        everyone[0].work_ahead(until)
+        return combined(host.status for host in everyone)
 
     run_virtual(plan, advance, watch)
     return [host.testify() for host in everyone]

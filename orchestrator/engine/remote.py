@@ -15,7 +15,8 @@ from orchestrator.errors import RunError
 from orchestrator.results.testimony import Testimony, Usage
 from orchestrator.scenario.plan import Plan
 
-_PULSE = 0.25  # seconds between two looks at the actors
+# Seconds between two looks at the actors. Under the virtual clock, each look holds up all of them.
+_WALL_PULSE, _VIRTUAL_PULSE = 0.25, 1.0
 _LONGEST_WAIT = 30.0  # for a letter that has been sent
 
 
@@ -42,8 +43,9 @@ class _Run:
         addresses = [self._places[index].address for index in range(len(self._seats))]
         runs = crew.call("run", addresses, [seat.peers for seat in self._seats])
         pulses, stuck_for = dict[int, Pulse](), 0.0
+        interval = _WALL_PULSE if self._wall else _VIRTUAL_PULSE
         while runs:
-            crew.harvest(runs, timeout=_PULSE)
+            crew.harvest(runs, timeout=interval)
             before, pulses = pulses, crew.ask("pulse")
             self._under_way = all(pulse.under_way for pulse in pulses.values())
             status = combined(pulse.status for pulse in pulses.values())
@@ -51,7 +53,7 @@ class _Run:
             if self._wall and is_over(self._plan, status):
                 crew.call("stop")
             cut = self._dead_line(pulses) if pulses == before else None
-            stuck_for = stuck_for + _PULSE if cut else 0.0
+            stuck_for = stuck_for + interval if cut else 0.0
             if cut and stuck_for > _LONGEST_WAIT:
                 raise RunError(cut)
 

@@ -67,7 +67,7 @@ class Wires:
     def receive(self, timeout: float) -> Any:
         """The next letter, or None if `timeout` seconds or any other business on the lines come first."""
         if not self._inbox:
-            for key, _ in self._wait(timeout):
+            for key, _ in self._wait(timeout) if timeout else self._selector.select(0):
                 key.data()
         return self._inbox.popleft() if self._inbox else None
 
