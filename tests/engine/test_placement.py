@@ -5,8 +5,9 @@ import pytest
 from nodes.attacks import ATTACKS
 from nodes.tips import SELECTORS
 from nodes.voting import PROTOCOLS
+from orchestrator.engine.host import Host
 from orchestrator.engine.links import Links
-from tests.helpers import plan_of, texts_on
+from tests.helpers import plan_of, texts_on, views_of
 
 ROUGH = {
     "network": {"peers": 14, "degree": 4, "jitter": 0.08, "loss": 0.1},
@@ -48,6 +49,22 @@ def test_shorter_windows_give_the_same_tables(monkeypatch):
     expected = texts_on(plan, 1)
     monkeypatch.setattr(Links, "shortest_delay", 0.007)
     assert texts_on(plan, 2) == expected
+
+
+def test_work_done_ahead_at_the_barrier_gives_the_same_tables(monkeypatch):
+    plan = plan_of(
+        ROUGH, workload__transactions=900, workload__rate=150.0, attacks__1__strategy="berserk-median"
+    )
+    expected, work_ahead, gains = texts_on(plan, 1), Host.work_ahead, []
+
+    def watched(host, until):
+        before = views_of(host).visible.sum()
+        work_ahead(host, until)
+        gains.append(views_of(host).visible.sum() - before)
+
+    monkeypatch.setattr(Host, "work_ahead", watched)
+    assert texts_on(plan, 2) == expected
+    assert sum(gains) > 100
 
 
 def test_another_seed_gives_other_tables():

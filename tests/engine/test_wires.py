@@ -3,11 +3,13 @@
 import contextlib
 import os
 import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from orchestrator.engine.lockstep import Lockstep
+from orchestrator.engine.meter import Meter
 from orchestrator.engine.wires import Wires
 
 SECRET = b"this run's secret"
@@ -91,3 +93,29 @@ def test_writing_to_an_actor_that_is_gone_neither_fails_nor_waits():
             sender.send(1, bytes(10_000_000))
             assert letters_at(sender) == []
             assert not sender.unserved
+
+
+def test_an_actor_works_while_it_waits_until_no_work_is_left():
+    early, late = (Lockstep(post) for post in connected("127.0.0.1", "127.0.0.1"))
+    pieces, all_done = [3, 2, 1], threading.Event()
+
+    def work():
+        if pieces.pop() == 3:
+            all_done.set()
+        return bool(pieces)
+
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(early.exchange, {1: "early"}, work)
+        worked = all_done.wait(10)
+        assert late.exchange({0: "late"}) == ["early"]
+        assert waiting.result() == ["late"]
+        assert worked
+
+
+def test_watching_the_lines_does_not_count_as_work():
+    (alone,), meter = connected("127.0.0.1"), Meter()
+    for _ in range(50):
+        alone.receive(timeout=0.0001)
+    work, everything = (meter.usage(1, 0, 0, idle, None).cpu_s for idle in (alone.idle_cpu, 0.0))
+    assert alone.idle_cpu > 0
+    assert everything - work >= alone.idle_cpu * 0.99
