@@ -1,9 +1,12 @@
 """What a run costs with P peers on A actors: fitted on some sizes, checked on others, and extrapolated."""
 
 import itertools
+import os
 import time
 from collections.abc import Callable, Iterator
+from ipaddress import ip_address
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import polars as pl
@@ -12,6 +15,7 @@ from scipy.optimize import nnls
 import orchestrator
 from benchmarks.scale import LARGE
 from benchmarks.study import Figure, publish, publish_figures, show
+from orchestrator.engine.actor import HostActor
 from orchestrator.engine.cluster import ray_session
 from orchestrator.engine.memory import Size
 from orchestrator.scenario.loading import load
@@ -32,6 +36,15 @@ MAIL_BYTES: dict[str, Term] = {  # of one peer in one round
     "letters": lambda p, a: a * (a - 1) / p,
 }
 CORES, OFFERED_BYTES = 4, 5600 * 2**20  # of a machine with 8 GB
+
+
+class Apart(HostActor):
+    """Has a loopback address of its own, so its mail is compressed as between machines."""
+
+    def __init__(self, secret: bytes, wall: bool) -> None:
+        own = str(ip_address("127.0.0.0") + os.getpid())
+        with mock.patch("ray.util.get_node_ip_address", return_value=own):
+            super().__init__(secret, wall)
 
 
 def measure(peers: int, actors: int) -> dict[str, float]:
@@ -66,7 +79,7 @@ def most_that_fit(actors: int) -> Size:
 
 
 def model() -> Iterator[Figure]:
-    with ray_session(None):
+    with ray_session(None), mock.patch("orchestrator.engine.crew.HostActor", Apart):
         measured = pl.DataFrame(measure(*size) | {"fitted": size in FITTED} for size in FITTED + CHECKED)
     cpu_costs, cpu = fit(CPU_MS, measured, "cpu_ms")
     mail_costs, mail = fit(MAIL_BYTES, measured, "mail_bytes")

@@ -1,7 +1,6 @@
 """A large run on Ray: its time and memory, and what a second core gives."""
 
 import contextlib
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -9,6 +8,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import psutil
 import tomli_w
 
@@ -50,18 +50,22 @@ def commands() -> Iterator[Figure]:
         yield f"{peers:,} peers, --actors {actors}, peak memory", memory, "GB"
 
 
+def seconds_on(actors: int, peers: int) -> float:
+    """From the actors' start to their last round."""
+    usage = orchestrator.run(LARGE, {"network.peers": peers}, actors=actors).resources
+    return max(usage["cpu_s"] / usage["load"])
+
+
 def cores() -> Iterator[Figure]:
-    """Medians of runs taken in turn, from the actors' start to their last round."""
+    """Runs are taken in turn and compared in pairs, as the machine's speed drifts."""
     with ray_session(None):
-        for peers, repeats in ((PEERS, 5), (4 * PEERS, 3)):
-            seconds: dict[int, list[float]] = {1: [], 2: []}
-            for actors in (1, 2) * repeats:
-                usage = orchestrator.run(LARGE, {"network.peers": peers}, actors=actors).resources
-                seconds[actors].append(max(usage["cpu_s"] / usage["load"]))
-            one, two = map(statistics.median, seconds.values())
-            yield f"{peers:,} peers, one actor", one, "s"
-            yield f"{peers:,} peers, two actors", two, "s"
-            yield f"{peers:,} peers, two actors against one", one / two, "times as fast"
+        for peers, pairs in ((PEERS, 21), (4 * PEERS, 5)):
+            one, two = np.array([[seconds_on(1, peers), seconds_on(2, peers)] for _ in range(pairs)]).T
+            yield f"{peers:,} peers, one actor, median", np.median(one), "s"
+            yield f"{peers:,} peers, two actors, median", np.median(two), "s"
+            for name, share in (("lower quartile", 0.25), ("median", 0.5), ("upper quartile", 0.75)):
+                gain = np.quantile(one / two, share)
+                yield f"{peers:,} peers, two actors against one, {name}", gain, "times as fast"
 
 
 if __name__ == "__main__":
