@@ -23,11 +23,17 @@ class Sheet(NamedTuple):
         votes = _rows_of(answers, self.votes)
         return PackedSheet.of(self.round, self.start + np.arange(votes.shape[1] + 1), votes)
 
+    def for_counting(self) -> "Sheet | PackedSheet":
+        if (width := self.votes.shape[1]) < _LONG_RUN:
+            return self
+        runs = Runs.of([self.votes], slice(0, width))
+        if not _are_long(runs):
+            return self
+        return PackedSheet(self.round, Runs(self.start + runs.edges), runs.squeeze(self.votes))
+
     def tally(self, answers: np.ndarray, poll: Poll, filled: np.ndarray) -> None:
         """Add each answer's votes to its receiver's counts, once for each place in its quorum."""
-        low, high = max(poll.start, self.start), min(poll.span.stop, self.start + self.votes.shape[1])
-        if low < high:
-            _tally(answers, self.votes, low - self.start, high - self.start, low - poll.start, poll, filled)
+        _tally(answers, self.votes, np.array([self.start, self.start + self.votes.shape[1]]), poll, filled)
 
 
 class PackedSheet(NamedTuple):
@@ -47,12 +53,16 @@ class PackedSheet(NamedTuple):
         return self._replace(votes=_rows_of(answers, self.votes))
 
     def for_counting(self) -> "Sheet | PackedSheet":
-        if self.runs.width >= _LONG_RUN * len(self.runs.firsts):
+        if _are_long(self.runs):
             return self
         return Sheet(self.round, int(self.runs.edges[0]), self.runs.spread(self.votes))
 
     def tally(self, answers: np.ndarray, poll: Poll, filled: np.ndarray) -> None:
-        _tally_runs(answers, self.votes, self.runs.edges, poll, filled)
+        _tally(answers, self.votes, self.runs.edges, poll, filled)
+
+
+def _are_long(runs: Runs) -> bool:
+    return runs.width >= _LONG_RUN * len(runs.firsts)
 
 
 @kernel
@@ -69,10 +79,15 @@ def _rows_of(answers: np.ndarray, votes: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _tally(
-    answers: np.ndarray, votes: np.ndarray, start: int, stop: int, target: int, poll: Poll, filled: np.ndarray
-) -> None:
-    _add_answers(answers, votes, start, stop, target, poll.first_peer, poll.likes, poll.answers, filled)
+def _tally(answers: np.ndarray, votes: np.ndarray, edges: np.ndarray, poll: Poll, filled: np.ndarray) -> None:
+    """One kernel serves both forms, as a rehearsal is too small to have long runs."""
+    start, stop = edges[0], edges[-1]
+    low, high = max(poll.start, start), min(poll.start + poll.likes.shape[1], stop)
+    if votes.shape[1] < stop - start:
+        _tally_runs(answers, votes, edges, poll, filled)
+    elif low < high:
+        columns, target = slice(low - start, high - start), low - poll.start
+        _add_answers(answers, votes, columns, target, poll.first_peer, poll.likes, poll.answers, filled)
 
 
 @kernel
@@ -82,7 +97,7 @@ def _tally_runs(
     """Count by run first, so that a peer's counts are passed over once, however many answers it gets."""
     shape = len(filled), votes.shape[1]
     likes, heard = np.zeros(shape, np.uint16), np.zeros(shape, np.uint16)
-    _add_answers(answers, votes, 0, shape[1], 0, poll.first_peer, likes, heard, filled)
+    _add_answers(answers, votes, slice(0, shape[1]), 0, poll.first_peer, likes, heard, filled)
     edges = np.clip(edges - poll.start, 0, poll.likes.shape[1])
     for row in range(len(filled)):
         _add_runs(likes[row], edges, poll.likes[row])
@@ -93,8 +108,7 @@ def _tally_runs(
 def _add_answers(
     answers: np.ndarray,
     votes: np.ndarray,
-    start: int,
-    stop: int,
+    columns: slice,
     target: int,
     first_peer: int,
     likes: np.ndarray,
@@ -105,7 +119,7 @@ def _add_answers(
         row = answer.receiver - first_peer
         if not filled[row, answer.subject]:
             filled[row, answer.subject] = True
-            add_votes(votes[answer.row, start:stop], likes[row, target:], heard[row, target:])
+            add_votes(votes[answer.row, columns], likes[row, target:], heard[row, target:])
 
 
 @inner

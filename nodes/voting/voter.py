@@ -52,7 +52,7 @@ class Voter:
     def answer(self, queries: np.ndarray, question: Question) -> Batch:
         answers = write_answers(queries)
         votes = fill_honestly(self._context.views, question, answers)
-        return Batch(Kind.ANSWER, answers, Sheet(question.round, question.start, votes))
+        return Batch(Kind.ANSWER, answers, Sheet(question.round, question.start, votes).for_counting())
 
     def hear(self, answers: np.ndarray, sheet: Sheet | PackedSheet) -> None:
         if sheet.round == self._poll.round:

@@ -94,6 +94,8 @@ def test_a_packed_sheet_counts_each_place_in_a_quorum_once_as_the_full_one_does(
 
     sheet = Sheet(1, 20, votes)
     assert counts(sheet, answers, start, width) == (likes.tolist(), heard.tolist())
+    assert isinstance(sheet.for_counting(), PackedSheet) == (run_length > 1)
+    assert counts(sheet.for_counting(), answers, start, width) == (likes.tolist(), heard.tolist())
     arrived = sheet.packed(answers).for_counting()
     assert isinstance(arrived, PackedSheet) == (run_length > 1)
     assert len(arrived.votes) <= 15
