@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 TOOLS := chromium debootstrap ip qemu-aarch64 rsync ssh strace systemd-nspawn
 PACKAGES := chromium debootstrap iproute2 qemu-user rsync openssh-client strace systemd-container
@@ -16,7 +16,7 @@ test-all: tools
 	$(BIN)/pytest $(ARGS)
 
 tools: .venv/extras
-	@command -v go >/dev/null || (echo "The Hornet tests need Go 1.21 or newer" && false)
+	@command -v go >/dev/null || (echo "The Hornet tests need Go 1.27 or newer" && false)
 	@for tool in $(TOOLS); do command -v $$tool >/dev/null || \
 		(apt-get update && apt-get install -y $(PACKAGES)) || exit; done
 
@@ -26,9 +26,11 @@ lint: .venv/extras
 	$(BIN)/mypy
 	PATH="$(CURDIR)/$(BIN):$$PATH" ansible-lint playbooks inventory
 
-.venv/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "tanglebed needs Python 3.11 or newer: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+.venv/pyvenv.cfg: .python-version
+	@command -v $(PYTHON) >/dev/null || (echo "tanglebed needs $(PYTHON). Install it, or name it: make PYTHON=..." && false)
+	$(PYTHON) -m venv --clear .venv
+
+.venv/installed: .venv/pyvenv.cfg pyproject.toml constraints.txt
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@
 

@@ -21,19 +21,19 @@ from orchestrator.engine.gateway_node import NodeSettings, embedded_node, node_s
 from orchestrator.results.files import write_csv
 from orchestrator.submission.abs_td3.settings import VARIANTS
 from orchestrator.submission.policies import POLICIES, policy_named
-from orchestrator.submission.terms import Terms
+from orchestrator.submission.sdk import sdk_python
+from orchestrator.submission.terms import CAPACITY, TAG, Terms, blocks_for, equal_split
 from orchestrator.submission.trials.settings import OFFLINE_SIZES, ONLINE_SIZES
 
 # iota-sdk by itself, as its own users run it, so that none of this project's start-up counts against it.
 _SDK_WITH_MAX = """
 import sys, iota_sdk
-from orchestrator.submission.terms import CAPACITY, TAG, blocks_for, equal_split
-client, data = iota_sdk.Client(nodes=[sys.argv[2]], local_pow=True), open(sys.argv[1], "rb")
-size = len(data.read()); data.seek(0)
-for chunk in equal_split(size, blocks_for(size, CAPACITY)):
-    client.build_and_post_block(tag="0x" + TAG.hex(), data="0x" + data.read(chunk).hex())
+file, url, tag, *chunks = sys.argv[1:]
+client, data = iota_sdk.Client(nodes=[url], local_pow=True), open(file, "rb")
+for chunk in chunks:
+    client.build_and_post_block(tag="0x" + tag, data="0x" + data.read(int(chunk)).hex())
 """
-_TANGLEBED = ("-m", "orchestrator.cli")
+_TANGLEBED = (sys.executable, "-m", "orchestrator.cli")
 
 app = App()
 
@@ -41,14 +41,15 @@ app = App()
 @app.command
 async def submit(pow_score: int = 500) -> None:
     """Whole processes, start-up included. At a third of Shimmer's work, that favours iota-sdk."""
-    rows = []
+    rows, sdk = [], (str(await sdk_python()), "-I", "-c", _SDK_WITH_MAX)
     async with embedded_node(node_scenario(), NodeSettings(pow_score=pow_score, lifetime=7200.0)) as node:
         with tempfile.TemporaryDirectory() as folder:
             for size in [1, *OFFLINE_SIZES]:  # The first fills the caches, and is dropped.
                 file = Path(folder, str(size))
                 file.write_bytes(os.urandom(size))
                 ours = await asyncio.to_thread(_cpu_of, *_TANGLEBED, "submit", str(file), "--node", node.url)
-                theirs = await asyncio.to_thread(_cpu_of, "-c", _SDK_WITH_MAX, str(file), node.url)
+                chunks = map(str, equal_split(size, blocks_for(size, CAPACITY)))
+                theirs = await asyncio.to_thread(_cpu_of, *sdk, str(file), node.url, TAG.hex(), *chunks)
                 rows.append({"score": pow_score, "size": size, "submit_cpu_s": ours, "sdk_max_cpu_s": theirs})
     table = pl.DataFrame(rows[1:])
     write_csv(REFERENCE / "submission-submit.csv", table)
@@ -74,9 +75,9 @@ def learning() -> None:
     print(table)
 
 
-def _cpu_of(*arguments: str) -> float:
+def _cpu_of(*command: str) -> float:
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 

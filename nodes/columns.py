@@ -16,7 +16,7 @@ class Runs(NamedTuple):
     edges: np.ndarray  # where each begins, and where the last ends
 
     @classmethod
-    def of(cls, tables: list[np.ndarray], span: slice) -> "Runs":
+    def of(cls, tables: list[np.ndarray], span: slice) -> Runs:
         """Within this span of these tables."""
         differs = np.zeros(span.stop - span.start, np.bool_)
         for table in tables:
@@ -24,7 +24,7 @@ class Runs(NamedTuple):
         return cls.beginning(differs, span.start)
 
     @classmethod
-    def beginning(cls, begins: np.ndarray, start: int) -> "Runs":
+    def beginning(cls, begins: np.ndarray, start: int) -> Runs:
         """One at `start`, and one wherever `begins` is true from there on."""
         return cls(_edges(begins, start))
 

@@ -6,19 +6,17 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 import platformdirs
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 CACHE = Path(os.environ.get("TANGLEBED_CACHE") or platformdirs.user_cache_dir("tanglebed"))
 _ROOT = Path(__file__).parent.parent
 _IMPORT = re.compile(rb"^from (nodes[\w.]+) import", re.MULTILINE)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls, and keep the machine code on disk."""
     # Numba notices an edit to a kernel's own file only. Naming the folder after the imported
     # files too keeps a kernel from running with a stale copy of what it calls.
@@ -30,7 +28,7 @@ def kernel(function: Function) -> Function:
         numba.config.CACHE_DIR = usual
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that kernels call. It cannot allocate, which spares it reference counting."""
     return numba.njit(_nrt=False, forceinline=True, no_cfunc_wrapper=True, error_model="numpy")(function)
 

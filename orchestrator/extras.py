@@ -7,16 +7,12 @@ from orchestrator.errors import InputError
 _MODULES = {
     "cluster": ("grpc",),
     "learn": ("torch", "optuna"),
-    "provision": ("ansible", "ansible_runner"),
-    "sdk": ("iota_sdk",),
+    "provision": ("ansible", "ansible_runner", "rattler"),
+    "sdk": ("rattler", "pip"),
 }
-_CAVEATS = {"sdk": " (iota-sdk has no wheel for Python 3.13 and later, nor for Linux on ARM)"}
 
 
 def require(extra: str) -> None:
     for module in _MODULES[extra]:
         if importlib.util.find_spec(module) is None:
-            raise InputError(
-                f'this needs {module}. In tanglebed\'s folder, run: pip install ".[{extra}]"'
-                + _CAVEATS.get(extra, "")
-            )
+            raise InputError(f'this needs {module}. In tanglebed\'s folder, run: pip install ".[{extra}]"')

@@ -4,7 +4,6 @@
 included, reaches the hosts and nothing else.
 """
 
-import ctypes
 import fcntl
 import hashlib
 import json
@@ -25,7 +24,6 @@ PACKAGES = "dbus,iproute2,nftables,nginx-light,openssh-server,python3,rsync,sudo
 SUBNET = "10.99.0"
 USER = "pi"
 
-_CLONE_NEWNET = 0x40000000
 # The mounts are private to the host, and go with it. Mounting cgroup2 gives its systemd the unified
 # hierarchy, also on a machine that uses the older one.
 _BOOT = """
@@ -131,8 +129,8 @@ class Host:
             self._machine.kill()  # in case it had yet to join the group
             self._machine.wait()
             eventually(lambda: "populated 0" in (self._cgroup / "cgroup.events").read_text())
-            for group, _, _ in os.walk(self._cgroup, topdown=False):
-                Path(group).rmdir()
+            for group, _, _ in self._cgroup.walk(top_down=False):
+                group.rmdir()
             self._machine = None
 
     def remove(self):
@@ -221,15 +219,14 @@ def lab(image):
 @contextmanager
 def _new_network():
     """Puts this thread in an empty network namespace for a while, and yields that one's descriptor."""
-    libc = ctypes.CDLL(None, use_errno=True)
     current = Path("/proc/thread-self/ns/net")
     with current.open() as before:
-        assert libc.unshare(_CLONE_NEWNET) == 0, f"test hosts need root: {os.strerror(ctypes.get_errno())}"
+        os.unshare(os.CLONE_NEWNET)  # needs root
         try:
             with current.open() as inside:
                 yield inside.fileno()
         finally:
-            assert libc.setns(before.fileno(), _CLONE_NEWNET) == 0
+            os.setns(before, os.CLONE_NEWNET)
 
 
 def _path_of(descriptor):

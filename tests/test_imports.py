@@ -8,6 +8,7 @@ LAYERS = [
     "orchestrator.errors",
     "orchestrator.words",
     "orchestrator.extras",
+    "orchestrator.interpreters",
     "orchestrator.scenario",
     "orchestrator.results",
     "orchestrator.engine",

@@ -18,7 +18,7 @@ class Snapshot(NamedTuple):
     cells: np.ndarray  # per run and peer: twice the status, and one more if it is liked
 
     @classmethod
-    def of(cls, round: int, peers: range, opinions: Opinions, span: slice) -> "Snapshot":
+    def of(cls, round: int, peers: range, opinions: Opinions, span: slice) -> Snapshot:
         runs = Runs.of([opinions.status, opinions.liked], span)
         status, liked = runs.squeeze(opinions.status), runs.squeeze(opinions.liked)
         cells = 2 * status + (liked & (status != UNSEEN))

@@ -18,12 +18,12 @@ class Sheet(NamedTuple):
     start: int
     votes: np.ndarray
 
-    def packed(self, answers: np.ndarray) -> "PackedSheet":
+    def packed(self, answers: np.ndarray) -> PackedSheet:
         """The part that these answers need. Their rows are numbered anew."""
         votes = _rows_of(answers, self.votes)
         return PackedSheet.of(self.round, self.start + np.arange(votes.shape[1] + 1), votes)
 
-    def for_counting(self) -> "Sheet | PackedSheet":
+    def for_counting(self) -> Sheet | PackedSheet:
         if (width := self.votes.shape[1]) < _LONG_RUN:
             return self
         runs = Runs.of([self.votes], slice(0, width))
@@ -44,15 +44,15 @@ class PackedSheet(NamedTuple):
     votes: np.ndarray
 
     @classmethod
-    def of(cls, round: int, edges: np.ndarray, votes: np.ndarray) -> "PackedSheet":
+    def of(cls, round: int, edges: np.ndarray, votes: np.ndarray) -> PackedSheet:
         """From votes with a column between each two edges."""
         runs = Runs.of([votes], slice(0, votes.shape[1]))
         return cls(round, Runs(edges[runs.edges]), runs.squeeze(votes))
 
-    def packed(self, answers: np.ndarray) -> "PackedSheet":
+    def packed(self, answers: np.ndarray) -> PackedSheet:
         return self._replace(votes=_rows_of(answers, self.votes))
 
-    def for_counting(self) -> "Sheet | PackedSheet":
+    def for_counting(self) -> Sheet | PackedSheet:
         if _are_long(self.runs):
             return self
         return Sheet(self.round, int(self.runs.edges[0]), self.runs.spread(self.votes))

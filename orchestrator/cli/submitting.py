@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
@@ -12,7 +12,6 @@ from orchestrator.errors import InputError
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-Model = TypeVar("Model", bound="BaseModel")
 
 NODE_HELP = (
     "A URL, or an endpoints file. With a URL, TANGLEBED_TOKEN and TANGLEBED_CA give a JWT and a CA file."
@@ -31,7 +30,7 @@ Hypers = Annotated[
 ]
 
 
-def checked(model: type[Model], **options: Any) -> Model:
+def checked[Model: BaseModel](model: type[Model], **options: Any) -> Model:
     """Settings from options of the same names. An option that is None keeps its default."""
     from orchestrator.scenario.keys import KeyFault, validated
 

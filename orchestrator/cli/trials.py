@@ -112,7 +112,7 @@ trials.command(train)
 trials.command(tune)
 
 
-def _run(study: "Study", series: "Series", options: Options) -> None:
+def _run(study: Study, series: Series, options: Options) -> None:
     import asyncio
 
     from orchestrator.submission.trials.runner import run_trials
@@ -123,7 +123,7 @@ def _run(study: "Study", series: "Series", options: Options) -> None:
     print(*study.describe(table), f"Results: {folder}", sep="\n")
 
 
-def _series(options: Options, sizes: list[int], repeats: int) -> "Series":
+def _series(options: Options, sizes: list[int], repeats: int) -> Series:
     from orchestrator.submission.trials.settings import Series
 
     given = options.sizes and [int(size) if size.isdecimal() else size for size in _listed(options.sizes)]
@@ -137,7 +137,7 @@ def _series(options: Options, sizes: list[int], repeats: int) -> "Series":
     )
 
 
-def _site(options: Options) -> "Site":
+def _site(options: Options) -> Site:
     from orchestrator.engine.gateway_node import NodeSettings, node_scenario
     from orchestrator.submission.clients import ClientSettings
     from orchestrator.submission.endpoints import endpoints

@@ -50,7 +50,7 @@ def _read(path: Path) -> Head:
         host, token = cluster["provider"]["head_ip"], token_file.read_bytes().strip()
     except OSError as error:
         raise InputError(f"--address: cannot read {error.filename}: {error.strerror}") from None
-    except (yaml.YAMLError, KeyError, TypeError):
+    except yaml.YAMLError, KeyError, TypeError:
         raise InputError(f"--address: {path} is not a cluster file. {_ALLOWED}") from None
     if not token.isalnum():
         raise InputError(f"--address: {token_file} holds no token")

@@ -77,7 +77,7 @@ class Crew:
             raise (error.cause if isinstance(error.cause, RunError) else error) from None
         except errors.OutOfMemoryError:
             self._lose(index, "ran out of memory")
-        except (errors.RayActorError, errors.ActorUnschedulableError, errors.ObjectLostError):
+        except errors.RayActorError, errors.ActorUnschedulableError, errors.ObjectLostError:
             self._lose(index, "died: its process was killed, ran out of memory or lost its machine")
 
     def _lose(self, index: int, cause: str) -> None:

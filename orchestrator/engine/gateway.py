@@ -149,7 +149,7 @@ class _Routes:
 def _parsed(body: bytes) -> Any:
     try:
         return json.loads(body)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise BlockError("it is not JSON") from None
 
 

@@ -18,7 +18,7 @@ class Links(NamedTuple):
     faults: Faults
 
     @classmethod
-    def of(cls, plan: Plan) -> "Links":
+    def of(cls, plan: Plan) -> Links:
         network, key = plan.scenario.settings.network, key_for(plan.setup.seed, "links")
         return cls(key, plan.scenario.latency, network.jitter, network.loss, plan.setup.faults)
 

@@ -36,7 +36,7 @@ _STEPS_PER_ROUND = 50  # at most; stepping at every message would take a whole c
 class Entry:
     """A block of the network, or one from outside that waits for a slot."""
 
-    parents: list["Entry"]
+    parents: list[Entry]
     issued_at: float
     index: int = NONE  # its id in the run, once it has one
 

@@ -21,7 +21,7 @@ class Size(NamedTuple):
     spied_on: bool
 
     @classmethod
-    def of(cls, scenario: Scenario, blocks: int | None = None) -> "Size":
+    def of(cls, scenario: Scenario, blocks: int | None = None) -> Size:
         """Before there is a plan, `blocks` is the workload's, without those that attacks add."""
         load, network = scenario.settings.workload, scenario.settings.network
         neighbours = network.peers if network.topology == "complete" else min(network.degree, network.peers)

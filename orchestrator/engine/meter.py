@@ -17,7 +17,7 @@ class Meter:
         self._began, self._began_cpu = time.monotonic(), time.process_time()
         self._seconds: dict[str, float] = defaultdict(float)
 
-    def __call__(self, purpose: str) -> "Meter":
+    def __call__(self, purpose: str) -> Meter:
         self._purpose = purpose
         return self
 

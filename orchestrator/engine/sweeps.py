@@ -105,7 +105,7 @@ def _measure(run: int, scenario: Scenario, host: str) -> Outcome:
     return Outcome(run, metrics, timing)
 
 
-def _here(grid: Grid, runs: list[int]) -> Generator[list[Outcome], None, None]:
+def _here(grid: Grid, runs: list[int]) -> Generator[list[Outcome]]:
     for run in runs:
         yield [_measure(run, grid.scenario(run), socket.gethostname())]
 
@@ -129,7 +129,7 @@ def _room(machines: list[Machine], largest: Size) -> int:
 
 def _on_ray(
     grid: Grid, runs: list[int], largest: Size, actors: int | None, address: str | None
-) -> Generator[list[Outcome], None, None]:
+) -> Generator[list[Outcome]]:
     """Ray reruns a task whose process or machine is lost. If that goes on, its runs are tried one by one."""
     algorithms = (choice for scenario in grid.scenarios for choice in scenario.algorithms)
     with ray_session(address, algorithms) as ray:

@@ -98,7 +98,7 @@ class Wires:
     def _read(self, line: socket.socket, reader: Generator[None]) -> None:
         try:
             next(reader)
-        except (StopIteration, OSError):
+        except StopIteration, OSError:
             self._selector.unregister(line)
             line.close()
 

@@ -34,7 +34,7 @@ says otherwise; pp is percentage points. Sizes: {escape(sizes)}.</p>
 <table><tr><th>Claim<th>The paper<th>Here<th>Rule<th>Verdict</tr>
 {"".join(map(_row, claims.iter_rows(named=True)))}</table>
 <h2>Figures</h2>
-{"".join(map(_figure, figures, figures.values()))}</html>
+{"".join(map(_figure, figures, figures.values(), strict=True))}</html>
 """
 
 

@@ -45,7 +45,7 @@ def claimed(path: Path, rival: str) -> Iterator[io.FileIO]:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             # Whoever had the lock a moment ago may have renamed the file.
             ours = os.path.samestat(os.fstat(file.fileno()), path.stat())
-        except (BlockingIOError, FileNotFoundError):
+        except BlockingIOError, FileNotFoundError:
             ours = False
         if not ours:
             raise InputError(f"another {rival} is writing {path}")

@@ -3,14 +3,12 @@
 import inspect
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from orchestrator.errors import choices
 from orchestrator.scenario.algorithms import FAMILIES, Choice, Family, blame
 from orchestrator.scenario.keys import KeyFault
 from orchestrator.scenario.schema import TOPOLOGIES
-
-Parsed = TypeVar("Parsed")
 
 # What a run and its report write beside the inputs.
 _RESERVED = {
@@ -23,7 +21,9 @@ class Inputs:
     def __init__(self) -> None:
         self.files: dict[str, bytes] = {}  # by the name that each has beside the results
 
-    def read(self, key: str, path: str, allowed: str, parse: Callable[[bytes], Parsed]) -> tuple[str, Parsed]:
+    def read[Parsed](
+        self, key: str, path: str, allowed: str, parse: Callable[[bytes], Parsed]
+    ) -> tuple[str, Parsed]:
         """A file's name beside the results, and what it holds."""
         try:
             content = Path(path).read_bytes()

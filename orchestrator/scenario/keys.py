@@ -2,14 +2,12 @@
 
 import tomllib
 from collections.abc import Iterator, Mapping
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from orchestrator.errors import InputError, choices, closest
-
-Model = TypeVar("Model", bound=BaseModel)
 
 _BOUNDS = {
     "minimum": "at least",
@@ -71,7 +69,7 @@ def assign(data: dict[str, Any], key: str, value: Any) -> None:
             raise KeyFault(key, f"{where} is a value, and has no keys")
 
 
-def validated(model: type[Model], data: Mapping[str, Any], prefix: str = "") -> Model:
+def validated[Model: BaseModel](model: type[Model], data: Mapping[str, Any], prefix: str = "") -> Model:
     try:
         return model.model_validate(data)
     except ValidationError as error:

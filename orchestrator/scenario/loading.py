@@ -45,7 +45,7 @@ class Scenario:
         planned = settings.network.loss > 0 or any(fault.share for fault in settings.faults)
         return planned or settings.clock == "wall"
 
-    def reseeded(self, seed: int) -> "Scenario":
+    def reseeded(self, seed: int) -> Scenario:
         return replace(self, settings=self.settings.model_copy(update={"seed": seed}))
 
 

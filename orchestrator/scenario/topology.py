@@ -18,7 +18,7 @@ class Topology(NamedTuple):
     neighbours: np.ndarray
 
     @classmethod
-    def of(cls, peers: int, edges: np.ndarray) -> "Topology":
+    def of(cls, peers: int, edges: np.ndarray) -> Topology:
         both_ways = np.concatenate([edges, edges[:, ::-1]]).astype(np.int64)
         links = np.unique(both_ways[both_ways[:, 0] != both_ways[:, 1]] @ [peers, 1])
         return cls(np.searchsorted(links // peers, np.arange(peers + 1)), (links % peers).astype(np.int32))

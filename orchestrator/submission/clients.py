@@ -9,16 +9,15 @@ import psutil
 from pydantic import Field
 
 from nodes.algorithm import Parameters
-from nodes.stardust.block import Block, BlockError, TaggedData, overhead
+from nodes.stardust.block import Block, BlockError, TaggedData, from_hex, overhead, to_hex
 from nodes.stardust.work import expected_hashes
 from orchestrator.errors import InputError
-from orchestrator.extras import require
 from orchestrator.submission.endpoints import Endpoint
 from orchestrator.submission.miner import Effort, Miner
 from orchestrator.submission.rest import Info, Rest, State
 from orchestrator.submission.sdk import iota_sdk_client
 from orchestrator.submission.terms import PARENTS, TAG, Terms
-from orchestrator.submission.worker import Call, worker
+from orchestrator.submission.worker import Call
 
 Announce = Callable[[bytes], None]
 
@@ -109,14 +108,14 @@ class SdkClient(Client):
         self._call, self._workers = call, workers
 
     async def post(self, data: bytes, score: int, announce: Announce = lambda block_id: None) -> Posted:
-        block_id, parents = await self._call("post", TaggedData(TAG, data))
-        announce(block_id)
+        hex_id, parents = await self._call("post", to_hex(TAG), to_hex(data))
+        announce(block_id := from_hex(hex_id))
         return Posted(block_id, None, expected_hashes(len(data) + overhead(parents, TAG), score))
 
     async def read(self, block_id: bytes) -> Block | None:
         if await self.rest.state(block_id) is State.UNKNOWN:
             return None
-        return self.rest.verified(await self._call("read", block_id), block_id)
+        return self.rest.verified(await self._call("read", to_hex(block_id)), block_id)
 
     async def _hash_rate(self) -> float:
         return _SDK_HASH_RATE * self._workers
@@ -132,9 +131,8 @@ async def open_client(endpoint: Endpoint, settings: ClientSettings) -> AsyncIter
             stack.callback(miner.close)
             yield NativeClient(rest, miner)
             return
-        require("sdk")
         if endpoint.ca and endpoint.url.startswith("https:"):
             raise InputError("iota-sdk trusts no private CA. Allowed with one: --client native")
         await rest.info()
-        call = await stack.enter_async_context(worker(iota_sdk_client, endpoint, settings.workers))
+        call = await stack.enter_async_context(iota_sdk_client(endpoint, settings.workers))
         yield SdkClient(rest, call, settings.workers)

@@ -85,7 +85,7 @@ def _read_ca(path: Path) -> str:
     try:
         text = decoded(path.read_bytes())
         ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=text)
-    except (ssl.SSLError, ValueError, TypeError):
+    except ssl.SSLError, ValueError, TypeError:
         raise InputError(f"{path} holds no CA certificate in PEM form") from None
     except OSError as error:
         raise InputError(f"cannot read the CA file {path}: {error.strerror}") from None

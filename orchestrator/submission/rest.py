@@ -7,7 +7,7 @@ import ssl
 import time
 from collections.abc import Callable
 from enum import Enum
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import aiohttp
 
@@ -15,8 +15,6 @@ from nodes.stardust.api import BINARY, CORE
 from nodes.stardust.block import PROTOCOL_VERSION, Block, BlockError, digest, from_hex, to_hex
 from orchestrator.errors import RunError
 from orchestrator.submission.endpoints import Endpoint
-
-Parsed = TypeVar("Parsed")
 
 TIMEOUT = 30.0  # seconds, for each attempt
 PAUSES = (0.25, 1.0, 4.0)  # before each further attempt
@@ -118,7 +116,7 @@ class Rest:
     def _complaint(self, status: int, route: str, body: bytes) -> str:
         try:
             said = str(json.loads(body)["error"]["message"])
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             said = body.decode(errors="replace")
         detail = f"HTTP {status} on {route}: {said[:200]!r}"
         if status in (401, 403) or "jwt" in said.lower():  # Hornet answers a missing token with 400.
@@ -129,7 +127,7 @@ class Rest:
             f"is unhealthy or overloaded ({detail})" if status == 503 else f"refused the request ({detail})"
         )
 
-    def _parse(self, body: bytes | None, parse: Callable[[Any], Parsed]) -> Parsed:
+    def _parse[Parsed](self, body: bytes | None, parse: Callable[[Any], Parsed]) -> Parsed:
         if body is None:
             raise self.error(f"does not serve {CORE}, so it is not a Stardust node")
         try:

@@ -6,8 +6,9 @@ import pickle
 import signal
 import struct
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -23,9 +24,18 @@ _LENGTH = struct.Struct("<Q")
 @asynccontextmanager
 async def worker(opener: Opener, *arguments: Any) -> AsyncIterator[Call]:
     """Enter `opener(*arguments)` in a new process, and call its value's coroutines, one at a time."""
-    pipe, environment = asyncio.subprocess.PIPE, os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    command = [sys.executable, "-P", "-m", __name__]
+    async with process(opener.__name__, command, PYTHONPATH=os.pathsep.join(sys.path)) as call:
+        await call(opener, *arguments)
+        yield call
+
+
+@asynccontextmanager
+async def process(name: str, command: Sequence[str | Path], **environment: str) -> AsyncIterator[Call]:
+    """Run a program that answers each request with a reply. Both are pickles, after their length."""
+    pipe = asyncio.subprocess.PIPE
     child = await asyncio.create_subprocess_exec(
-        sys.executable, "-P", "-m", __name__, stdin=pipe, stdout=pipe, env=environment
+        *command, stdin=pipe, stdout=pipe, env=os.environ | environment
     )
 
     async def call(*request: Any) -> Any:
@@ -35,21 +45,18 @@ async def worker(opener: Opener, *arguments: Any) -> AsyncIterator[Call]:
         try:
             reply = await _receive(child.stdout)
         except asyncio.IncompleteReadError:
-            raise RunError(
-                f"the process for {opener.__name__} ended with status {await child.wait()}"
-            ) from None
+            raise RunError(f"the process for {name} ended with status {await child.wait()}") from None
         if isinstance(reply, InputError | RunError):
             raise reply
         return reply
 
     try:
-        await call(opener, *arguments)
         yield call
     finally:
         # It may be deep in a search that heeds no signal, and it holds nothing that needs saving.
         with suppress(psutil.NoSuchProcess):
-            process = psutil.Process(child.pid)
-            for member in [*process.children(recursive=True), process]:
+            root = psutil.Process(child.pid)
+            for member in [*root.children(recursive=True), root]:
                 member.kill()
         await child.wait()
 

@@ -78,8 +78,7 @@ def provisioned(folder):
             checkout,
         )
         image = hosts.debian_image()
-        python = (image / "usr/bin/python3").readlink().name.removeprefix("python")
-        kind = [platform.machine(), python, platform.libc_ver()[1]]
+        kind = [platform.machine(), platform.libc_ver()[1], "/opt/tanglebed/python"]
         run(sys.executable, checkout / "playbooks/roles/ray/files/pack.py", WHEELS, *kind)
         installing.result()
     with hosts.lab(image) as lab:

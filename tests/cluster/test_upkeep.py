@@ -39,13 +39,11 @@ def test_the_hosts_have_this_machines_versions_and_no_torch(rack):
 
 
 def test_bad_settings_are_refused_before_anything_changes(rack):
-    rack.write_inventory(
-        ray_cores="many", ray_python="/nowhere", ray_environment={"RAY_AUTH_MODE": "disabled"}
-    )
+    rack.write_inventory(ray_cores="many", ray_kernels="some", ray_environment={"RAY_AUTH_MODE": "disabled"})
     done = rack.provision()
     rack.write_inventory()
     assert done.returncode == 2
-    for complaint in ("ray_cores is many", "/nowhere is not a Python", "cannot change RAY_AUTH_MODE"):
+    for complaint in ("ray_cores is many", "ray_kernels is some", "cannot change RAY_AUTH_MODE"):
         assert complaint in done.stderr
 
 

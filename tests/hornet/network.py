@@ -1,5 +1,6 @@
 """A private Tangle on test hosts, driven as a user would drive it."""
 
+import asyncio
 import json
 import os
 import re
@@ -11,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from orchestrator.submission.endpoints import endpoints
+from orchestrator.submission.sdk import sdk_python
 from tests import hosts
 from tests.helpers import tanglebed
 from tests.hornet.rest import Api
@@ -35,6 +37,8 @@ def network(folder):
         run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", folder / "installed", ROOT)
         module = run("go", "mod", "download", "-json", f"github.com/iotaledger/hornet/v2@{version}", cwd="/")
         source, native = json.loads(module)["Dir"], run("go", "env", "GOHOSTARCH")
+        if native == "amd64":
+            asyncio.run(sdk_python())
         for architecture in {native, "arm64"}:
             build_for(architecture, source, "-o", os.devnull)
         if not (coordinator := os.environ.get("TANGLEBED_TEST_COORDINATOR")):

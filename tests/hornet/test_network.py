@@ -76,8 +76,8 @@ def test_a_file_comes_back_from_another_node(net, file):
     assert net.serves(net.node(net.lab.hosts[2]), file)
 
 
+@pytest.mark.usefixtures("sdk")
 def test_iota_sdk_gets_in_through_a_tunnel(net, file):
-    pytest.importorskip("iota_sdk")
     host = net.lab.hosts[2]
     tunnel = Endpoint("http://127.0.0.1:14265", net.api(host).endpoint.token)
     listing = net.folder / "tunnel.toml"

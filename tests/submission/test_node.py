@@ -1,6 +1,5 @@
 import json
 import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -179,10 +178,9 @@ print(json.dumps({
 """
 
 
-def test_iota_sdk_posts_reads_and_agrees_on_ids(node):
-    pytest.importorskip("iota_sdk")
+def test_iota_sdk_posts_reads_and_agrees_on_ids(node, sdk):
     ours = mined(tips(node), b"from us")
-    command = [sys.executable, "-c", SDK_SESSION, node, bytes(ours).hex(), json.dumps(ours.to_json())]
+    command = [sdk, "-I", "-c", SDK_SESSION, node, bytes(ours).hex(), json.dumps(ours.to_json())]
     seen = json.loads(subprocess.check_output(command))
     theirs = Block.from_bytes(bytes(seen["their bytes"]))
     assert score_of(bytes(theirs)) >= 1

@@ -61,8 +61,8 @@ def test_a_file_comes_back_identical(tanglebed, node, file, size, policy, blocks
     assert read_back(tanglebed, file, node) == file.read_bytes()
 
 
+@pytest.mark.usefixtures("sdk")
 def test_the_sdk_client_does_the_same(tanglebed, node, file):
-    pytest.importorskip("iota_sdk")
     assert tanglebed("submit", file, "--node", node, "--client", "sdk", "--policy", "min")[0] == 0
     assert read_back(tanglebed, file, node, "--client", "sdk") == file.read_bytes()
 

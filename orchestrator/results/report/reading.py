@@ -4,7 +4,7 @@ import json
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NoReturn, TypeVar, get_args
+from typing import NoReturn, get_args
 
 import polars as pl
 from pydantic import BaseModel, ValidationError
@@ -12,18 +12,17 @@ from pydantic import BaseModel, ValidationError
 from orchestrator.errors import InputError
 
 FORMAT = 1  # of runs, sweeps and trials alike
-Model = TypeVar("Model", bound=BaseModel)
 Columns = Mapping[str, object]  # each one's type, with `| None` if it may have empty cells
 
 
-def read_record(path: Path, model: type[Model]) -> Model:
+def read_record[Model: BaseModel](path: Path, model: type[Model]) -> Model:
     """A JSON or TOML file that states its format."""
     try:
         content = (tomllib if path.suffix == ".toml" else json).loads(path.read_text(encoding="utf-8"))
         found = content["format"]
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise InputError(f"{path} is damaged, or was not written by tanglebed") from None
     if found != FORMAT:
         raise InputError(f"{path} has format {found}, and this version reads {FORMAT}. Update tanglebed")

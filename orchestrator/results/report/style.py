@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from itertools import cycle, islice
-from typing import Any, TypeVar
+from typing import Any
 
 import altair as alt
 import vl_convert
-
-Drawn = TypeVar("Drawn", bound=alt.TopLevelMixin)
 
 INK, GREY, PALE = "#1c2430", "#6b7480", "#e4e7eb"
 # From Okabe and Ito's and Paul Tol's palettes for colour blindness. Neighbours differ in lightness.
@@ -39,7 +37,7 @@ _CONFIG: dict[str, Any] = {
 }
 
 
-def themed(chart: Drawn) -> Drawn:
+def themed[Drawn: alt.TopLevelMixin](chart: Drawn) -> Drawn:
     """Apply it to the outermost chart only."""
     return chart.configure(**_CONFIG)
 

@@ -90,7 +90,7 @@ class Trained:
                 arrays = dict(file)
             trained = cls(Facts.model_validate_json(arrays.pop("facts").tobytes()), arrays)
             trained.decide(1)
-        except (OSError, ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
+        except OSError, ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile, zlib.error:
             raise InputError(
                 f"{path} is not a policy in format 1, as tanglebed trials train writes"
             ) from None

@@ -69,7 +69,7 @@ class TrialFolder:
         try:
             earlier = json.loads(self._file.read_bytes())
             settings = dict(earlier["settings"]) if earlier["format"] == FORMAT else None
-        except (OSError, ValueError, KeyError, TypeError):
+        except OSError, ValueError, KeyError, TypeError:
             settings = None
         if settings is None:
             raise InputError(f"{self._file} is not in format {FORMAT}. Name a new folder")

@@ -29,7 +29,7 @@
     - name: Explain the failed build
       ansible.builtin.fail:
         msg: >-
-          Could not build {{ hornet_release }}. The control machine needs Go 1.21 or newer, and access to
+          Could not build {{ hornet_release }}. The control machine needs Go 1.27 or newer, and access to
           Go modules. Or set {{ hornet_program.variable }} to a program of your own. The error was:
           {{ ansible_failed_result.stderr | default('') or ansible_failed_result.stdout | default('')
              or ansible_failed_result.msg }}

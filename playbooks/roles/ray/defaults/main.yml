@@ -15,13 +15,11 @@ ray_callers: []
 # What the cluster may connect to, besides its own hosts, its callers and the inventory's Hornet nodes.
 ray_reachable: []
 
-# Its minor version must be the same on all hosts, and on callers that use --address.
-ray_python: /usr/bin/python3
 # Scenarios whose kernels are compiled ahead: bundled names, or tables of a file's shape. Or all.
 ray_kernels: all
 # Further variables for Ray's processes, such as RAY_health_check_timeout_ms.
 ray_environment: {}
 
-# On the control machine, for the hosts' wheels. It may be relative to the inventory's folder.
+# On the control machine, for the hosts' Python and wheels. It may be relative to the inventory's folder.
 ray_cache_dir: "{{ lookup('env', 'XDG_CACHE_HOME') or '~/.cache' }}/tanglebed/ray"
 ray_wait_seconds: 300

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs a folder of wheels, and deletes it. With the libraries' archive in it, the environment is made anew.
+# Installs a folder of wheels, and deletes it. With the libraries' archive in it, Python and the environment are new.
 set -eu
 python=$1 venv=$2 wheels=$3
 umask 022
@@ -8,8 +8,10 @@ pip="-m pip"
 if [ -e libraries-*.tar ]; then
     tar --extract --no-same-owner --file libraries-*.tar
     rm libraries-*.tar
-    # Debian keeps pip's installer in another package, but pip can run from its own wheel.
-    "$python" -m venv --clear --without-pip "$venv"
+    # The modes are those of the control machine's umask.
+    chmod -R a+rX,go-w python
+    mv python "$python"
+    "$python/bin/python" -m venv --without-pip "$venv"
     pip=$(echo pip-*.whl)/pip
 fi
 export PIP_CONFIG_FILE=/dev/null PIP_DISABLE_PIP_VERSION_CHECK=1

@@ -1,15 +1,18 @@
 """Gathers, on the control machine, what one kind of host installs. It prints the paths as JSON.
 
-pack.py CACHE ARCHITECTURE PYTHON GLIBC
+pack.py CACHE ARCHITECTURE GLIBC PYTHON_HOME
 
-The libraries get the versions that this environment has, so that the hosts compute what it would.
+Python gets the minor version that this environment has, and the libraries its very versions, so that the
+hosts compute what it would.
 The package is the copy that this file lies in: a checkout, or an installed one.
 """
 
+import asyncio
 import hashlib
 import json
 import subprocess
 import sys
+import sysconfig
 import tarfile
 import tempfile
 import tomllib
@@ -25,13 +28,13 @@ from packaging.utils import canonicalize_name
 HOME = Path(__file__).resolve().parents[4]
 SOURCE = HOME if (HOME / "nodes").is_dir() else HOME.parent
 PROJECT = tomllib.loads((HOME / "pyproject.toml").read_text())["project"]
+PYTHON = sysconfig.get_python_version()
 NOT_CODE = {"__pycache__", "playbooks", "ansible.cfg", "pyproject.toml"}
 
 
-def pins(architecture: str, python: str) -> list[str]:
+def pins(architecture: str) -> list[str]:
     """All that such a host needs. pip would judge the conditions by this machine instead."""
     host = {"sys_platform": "linux", "platform_system": "Linux", "platform_machine": architecture}
-    host |= {"python_version": python, "python_full_version": f"{python}.0"}
     extras = PROJECT["optional-dependencies"]
     pending = [(text, "") for text in ("pip", *PROJECT["dependencies"], *extras["cluster"])]
     seen, found = set(), set()
@@ -53,26 +56,40 @@ def pins(architecture: str, python: str) -> list[str]:
     return sorted(found)
 
 
-def libraries(cache: Path, architecture: str, python: str, glibc: str) -> Path:
-    wanted = pins(architecture, python)
-    archive = cache / f"libraries-{digest([architecture, python, glibc, wanted])}.tar"
+def libraries(cache: Path, architecture: str, glibc: str, python_home: str) -> Path:
+    wanted = pins(architecture)
+    archive = cache / f"libraries-{digest([architecture, glibc, PYTHON, python_home, wanted])}.tar"
     if archive.exists():
         return archive
     systems = [f"manylinux_2_{minor}" for minor in range(int(glibc.split(".")[1]), 4, -1)] + ["manylinux2014"]
     options = [f"--platform={system}_{architecture}" for system in systems]
-    options += [f"--python-version={python}", "--only-binary=:all:", "--no-deps", "--quiet"]
+    options += ["--only-binary=:all:", "--no-deps", "--quiet"]
     with tempfile.TemporaryDirectory(dir=cache) as scratch:
         wheels, draft = Path(scratch, "wheels"), Path(scratch, "draft")
         download = [sys.executable, "-m", "pip", "download", *options, f"--dest={wheels}", *wanted]
         if subprocess.run(download, stdout=sys.stderr).returncode:
             sys.exit(
-                f"Could not download this environment's libraries for Python {python} on {architecture}."
+                f"Could not download this environment's libraries for Python {PYTHON} on {architecture}."
             )
+        interpreter(architecture, glibc, wheels / "python", Path(python_home))
         with tarfile.open(draft, "w") as tar:
             for path in wheels.iterdir():
                 tar.add(path, path.name)
         draft.replace(archive)
     return archive
+
+
+def interpreter(architecture: str, glibc: str, folder: Path, home: Path) -> None:
+    # Imported late: an Ansible from another environment gets the message of `pins` first.
+    from orchestrator.errors import InputError, RunError
+    from orchestrator.extras import require
+    from orchestrator.interpreters import install_python
+
+    try:
+        require("provision")
+        asyncio.run(install_python(PYTHON, architecture, glibc, folder, home))
+    except (InputError, RunError) as error:
+        sys.exit(str(error))
 
 
 def wheel(cache: Path) -> Path:

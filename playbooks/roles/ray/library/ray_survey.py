@@ -4,7 +4,6 @@ import json
 import os
 import pwd
 import shutil
-import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -13,21 +12,12 @@ from ansible.module_utils.basic import AnsibleModule
 TOOLS = {"nftables": "/usr/sbin/nft", "rsync": "/usr/bin/rsync"}
 
 
-def minor_version(python: str) -> str:
-    try:
-        asked = [python, "-c", "import sys; print(*sys.version_info[:2], sep='.')"]
-        return subprocess.run(asked, capture_output=True, text=True).stdout.strip()
-    except OSError:
-        return ""
-
-
 def note(path: Path) -> str:
     return path.read_text() if path.exists() else ""
 
 
-def survey(python: str, program_dir: str, scratch_dir: str, user: str) -> dict[str, Any]:
+def survey(program_dir: str, scratch_dir: str, user: str) -> dict[str, Any]:
     return {
-        "python": minor_version(python),
         "glibc": (os.confstr("CS_GNU_LIBC_VERSION") or "").removeprefix("glibc "),
         "free_mb": shutil.disk_usage(Path(program_dir).parent).free // 2**20,
         "home": next((entry.pw_dir for entry in pwd.getpwall() if entry.pw_name == user), None),
@@ -39,7 +29,7 @@ def survey(python: str, program_dir: str, scratch_dir: str, user: str) -> dict[s
 
 
 def main() -> None:
-    options = {name: {"required": True} for name in ("python", "program_dir", "scratch_dir", "user")}
+    options = {name: {"required": True} for name in ("program_dir", "scratch_dir", "user")}
     module = AnsibleModule(options, supports_check_mode=True)
     module.exit_json(**survey(**module.params))
 

@@ -16,7 +16,6 @@
     ray_member:
       name: "{{ inventory_hostname }}"
       address: "{{ ray_address }}"
-      python: "{{ ray_host.python }}"
 
 - name: Refuse what would not work
   ansible.builtin.fail:

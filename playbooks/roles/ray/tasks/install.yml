@@ -35,7 +35,7 @@
   when: ray_host.installed != ray_wanted
   vars:
     ray_wanted:
-      libraries: "{{ ray_libraries | basename }} {{ ray_python }}"
+      libraries: "{{ ray_libraries | basename }}"
       package: "{{ ray_wheel | dirname | basename }}"
     ray_renew: "{{ ray_host.installed.libraries | default('') != ray_wanted.libraries }}"
     ray_wheels: "{{ ray_program_dir }}/wheels"
@@ -59,7 +59,7 @@
 
     - name: Install the wheels
       ansible.builtin.script:
-        cmd: install.sh {{ [ray_python, ray_venv, ray_wheels] | map('quote') | join(' ') }}
+        cmd: install.sh {{ [ray_python_dir, ray_venv, ray_wheels] | map('quote') | join(' ') }}
       changed_when: true
 
     - name: Note what is installed

@@ -1,13 +1,13 @@
 ---
-- name: Gather wheels for each kind of host, which downloads about 350 MB the first time
+- name: Gather Python and wheels for each kind of host, which downloads about 400 MB the first time
   ansible.builtin.command:
     argv:
       - "{{ ansible_playbook_python }}"
       - "{{ role_path }}/files/pack.py"
       - "{{ [inventory_dir, ray_cache_dir | expanduser] | path_join }}"
       - "{{ ansible_facts.architecture }}"
-      - "{{ ray_host.python }}"
       - "{{ ray_host.glibc }}"
+      - "{{ ray_python_dir }}"
   register: ray_packing
   changed_when: false # It only fills a cache.
   delegate_to: localhost

@@ -2,7 +2,6 @@
 - name: See what the host has
   become: true
   ray_survey:
-    python: "{{ ray_python }}"
     program_dir: "{{ ray_program_dir }}"
     scratch_dir: "{{ ray_scratch_dir }}"
     user: "{{ ray_user }}"

@@ -11,6 +11,7 @@ ray_home: /var/lib/tanglebed
 ray_config_dir: /etc/tanglebed
 ray_program_dir: /opt/tanglebed
 ray_scratch_dir: /var/cache/tanglebed
+ray_python_dir: "{{ ray_program_dir }}/python"
 ray_venv: "{{ ray_program_dir }}/venv"
 ray_nftables_drop_in: /etc/systemd/system/nftables.service.d/tanglebed.conf
 ray_units: [tanglebed-firewall.service, tanglebed-ray.service]
