@@ -1,9 +1,12 @@
 """A script for the Python that has iota-sdk, and nothing of this project's. It answers a `worker.Call`."""
 
+import ctypes
 import pickle
 import signal
 import sys
 from typing import Any
+
+_PR_SET_PDEATHSIG = 1
 
 
 class Sdk:
@@ -36,4 +39,6 @@ def serve(sdk: Sdk) -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    # While it mines, it would not notice that the parent has been killed.
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     serve(Sdk())

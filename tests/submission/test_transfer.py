@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 
+import psutil
 import pytest
 import trustme
 from aiohttp import web
@@ -16,6 +17,8 @@ from nodes.stardust.work import score_of
 from orchestrator.submission import miner, rest
 from orchestrator.submission.manifest import Manifest
 from orchestrator.submission.terms import CAPACITY
+from tests.helpers import COMMAND
+from tests.hosts import eventually
 
 
 @pytest.fixture
@@ -65,6 +68,20 @@ def test_a_file_comes_back_identical(tanglebed, node, file, size, policy, blocks
 def test_the_sdk_client_does_the_same(tanglebed, node, file):
     assert tanglebed("submit", file, "--node", node, "--client", "sdk", "--policy", "min")[0] == 0
     assert read_back(tanglebed, file, node, "--client", "sdk") == file.read_bytes()
+
+
+@pytest.mark.usefixtures("sdk")
+def test_the_sdk_stops_mining_when_its_command_is_killed(start_node, file):
+    with start_node(pow_score=1_000_000) as demanding:
+        command = [*COMMAND, "submit", file, "--node", demanding.url, "--client", "sdk", "--workers", "1"]
+        with psutil.Popen(command) as submitting:
+            (sdk,) = eventually(submitting.children)
+            eventually(lambda: sdk.cpu_times().user > 1.5)
+            submitting.kill()
+        _, alive = psutil.wait_procs([sdk], timeout=10)
+        for process in alive:
+            process.kill()
+    assert not alive
 
 
 def test_a_killed_submission_posts_nothing_twice(tanglebed, proxy, file):
