@@ -59,7 +59,7 @@ def _connect(ray: ModuleType, head: Head) -> None:
             theirs, ours = (" on Python ".join(pair) for pair in versions)
             raise InputError(
                 f"the cluster has Ray {theirs}, and this machine Ray {ours}. "
-                "Use the cluster's Ray and minor version of Python here, or `ray job submit`"
+                "Provision it again from here, or use `ray job submit`"
             ) from None
         raise RunError(f"cannot join the Ray cluster at {head.address}: {error}") from None
 
