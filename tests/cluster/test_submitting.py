@@ -199,7 +199,7 @@ class TestRefusals:
             "sys.exit(main())"
         )
         done = rack.run(sys.executable, "-c", pretend, *trip, "--address", rack.cluster)
-        assert "on Python 3.99.0. Use the cluster's" in refusal(done, 2)
+        assert "on Python 3.99.0. Provision it again" in refusal(done, 2)
 
     def test_a_module_that_one_host_lacks_and_another_has_changed(self, rack, trip, tmp_path):
         (tmp_path / "ours.py").write_text(PLUGIN)
