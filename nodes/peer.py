@@ -74,6 +74,7 @@ class Group:
         """Messages to send, and a snapshot that every group must `spy` before its next step."""
         length, peers = self._setup.round_time, self._peers
         self._up = ~self._setup.faults.down((round - 1) * length, round * length)[peers.start : peers.stop]
+        self._up &= now < round * length  # A round that is over already would pass without any answer.
         sent = self._repair.open_round(round, now) if self._repair else []
         if self._setup.votes:
             with self._meter("voting"):

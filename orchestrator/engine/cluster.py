@@ -54,6 +54,7 @@ def _start_private(stack: ExitStack) -> ModuleType:
     settings = _NO_REPORTS | {
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # loopback only, on Linux too
         "RAY_AUTH_TOKEN": _TOKEN,
+        "RAY_worker_niceness": "0",  # At Ray's 15, any other work keeps actors from keeping time.
     }
     for_children = {"HOME": str(home), "TANGLEBED_CACHE": str(CACHE), "PYTHONPATH": os.pathsep.join(sys.path)}
     stack.enter_context(mock.patch.dict(os.environ, settings))

@@ -119,7 +119,7 @@ def test_a_wall_clock_run_outlives_a_partition_and_a_dead_host(rack, scenario):
     assert "No mail passed between actors on pi-2 and pi-3" in said
     assert "The run lost 10 peers on pi-3" in said
     assert table(rack, "rough", "peers")["alive"].sum() == 40
-    assert table(rack, "rough", "summary").select("verdict", "confirmed_rate").row(0) == ("pass", 1)
+    assert table(rack, "rough", "summary").select("verdict", "confirmed_rate").row(0) == ("pass", 1), said
     assert table(rack, "rough", "transactions")["issued_s"].max() > died_at + 5
 
 
@@ -146,6 +146,7 @@ def test_a_dead_host_stops_a_virtual_run_and_costs_a_sweep_nothing(rack, scenari
 def test_a_virtual_run_stops_when_two_hosts_lose_each_other_for_good(rack, scenario):
     with rack.running("run", scenario, *ENDLESS, "--out", "cut") as process:
         wait_for_mail(rack, process)
+        assert {int(nice) for nice in rack.workers[0].sudo("ps -u tanglebed -o ni=").split()} == {0}
         with cut(*rack.workers):
             errors = process.communicate(timeout=120)[1]
     assert process.returncode == 1

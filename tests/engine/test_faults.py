@@ -5,6 +5,9 @@ import pytest
 from nodes.tangle.views import VISIBLE
 from nodes.voting import PROTOCOLS
 from orchestrator import InputError
+from orchestrator.engine.clocks import is_over, run_wall
+from orchestrator.engine.host import Host
+from orchestrator.results.evidence import Evidence
 from orchestrator.results.tables import Results
 from tests.helpers import evidence_of, finished_host, plan_of, run, texts_on, views_of
 
@@ -103,3 +106,20 @@ def test_placement_changes_nothing_under_faults(protocol):
 def test_a_wrong_fault_is_explained(fault, says):
     with pytest.raises(InputError, match=says):
         run(SMALL | {"faults": [fault]})
+
+
+def test_a_host_that_freezes_decides_nothing_in_the_rounds_that_it_missed():
+    """With no answers, ALLC would confirm the invalid transactions on its prior."""
+    plan = plan_of(SMALL, clock="wall", workload__invalid=20)
+    host, now = Host(plan, [range(20)], 0), 0.0
+
+    def wait(seconds):
+        nonlocal now
+        now += seconds + 0.001 + (12 if 10.5 < now < 20 else 0)
+
+    run_wall(host, lambda: now, wait, lambda outbox: None, lambda status: not is_over(plan, status))
+    evidence = Evidence(plan, [host.testify()])
+    results = Results(evidence)
+    assert results.resources["max_lag_s"].item() > 11
+    assert results.verdict == "pass"
+    assert not ((evidence.decided_at > 12) & (evidence.decided_at < 30)).any()

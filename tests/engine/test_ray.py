@@ -69,6 +69,7 @@ class TestOnOneCluster:
         def kill_one(rounds, total):
             if rounds >= 4 and not killed:
                 killed.append(working_actors(psutil.Process())[0])
+                assert killed[0].nice() == os.nice(0)
                 killed[0].kill()
 
         killed, keys = [], {"attacks": [], "network.degree": 8, "voting.round_time": 0.25}

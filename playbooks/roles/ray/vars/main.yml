@@ -37,6 +37,7 @@ ray_settings:
   RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER: "0" # See member.py.
   RAY_USAGE_STATS_ENABLED: "0"
   RAY_USAGE_STATS_REPORT_URL: disabled
+  RAY_worker_niceness: "0" # At Ray's 15, any other work keeps actors from keeping time.
 
 # A command's prefix, to run it as Ray's processes run.
 ray_as_user: >-
