@@ -9,13 +9,13 @@ run: .venv/installed
 	$(BIN)/tanglebed run $(ARGS)
 
 test: .venv/extras
-	$(BIN)/pytest -m "not browser and not cluster and not hornet" -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest -m "not browser and not cluster and not hornet" -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # Needs root, and Debian's package manager if a tool is missing.
-test-all: tools
+test-all: tools .venv/extras
 	$(BIN)/pytest $(ARGS)
 
-tools: .venv/extras
+tools:
 	@command -v go >/dev/null || (echo "The Hornet tests need Go 1.27 or newer" && false)
 	@for tool in $(TOOLS); do command -v $$tool >/dev/null || \
 		(apt-get update && apt-get install -y $(PACKAGES)) || exit; done

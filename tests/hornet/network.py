@@ -3,7 +3,7 @@
 import asyncio
 import json
 import os
-import re
+import platform
 import subprocess
 import sys
 import sysconfig
@@ -15,37 +15,25 @@ from orchestrator.submission.endpoints import endpoints
 from orchestrator.submission.sdk import sdk_python
 from tests import hosts
 from tests.helpers import tanglebed
+from tests.hornet.programs import build
 from tests.hornet.rest import Api
 from tests.hosts import eventually, run
 
 ROOT = Path(__file__).parents[2]
-ROLE = ROOT / "playbooks/roles/hornet"
-
-
-def build_for(architecture, source, *what):
-    """Fills Go's caches, so that the playbook's own build needs no network and little time."""
-    settings = {"CGO_ENABLED": "0", "GOARCH": architecture, "GOWORK": "off"}
-    run("go", "build", "-buildvcs=false", "-trimpath", *what, cwd=source, env=os.environ | settings)
 
 
 @contextmanager
 def network(folder):
     """Three bare hosts. All that needs a download is done first, since the lab has no route out."""
-    version = re.search(r"^hornet_version: (\S+)", (ROLE / "defaults/main.yml").read_text(), re.M)[1]
     with ThreadPoolExecutor() as pool:
         image = pool.submit(hosts.debian_image)
         run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", folder / "installed", ROOT)
-        module = run("go", "mod", "download", "-json", f"github.com/iotaledger/hornet/v2@{version}", cwd="/")
-        source, native = json.loads(module)["Dir"], run("go", "env", "GOHOSTARCH")
-        if native == "amd64":
+        if platform.machine() == "x86_64":
             asyncio.run(sdk_python())
-        for architecture in {native, "arm64"}:
-            build_for(architecture, source, "-o", os.devnull)
-        if not (coordinator := os.environ.get("TANGLEBED_TEST_COORDINATOR")):
-            coordinator = folder / "stand-in"
-            build_for(native, source, "-o", coordinator, Path(__file__).with_name("coordinator") / "main.go")
+        build(stand_in := folder / "stand-in")
+    coordinator = Path(os.environ.get("TANGLEBED_TEST_COORDINATOR") or stand_in)
     with hosts.lab(image.result()) as lab:
-        yield Network(lab, folder, Path(coordinator).absolute())
+        yield Network(lab, folder, coordinator.absolute())
 
 
 class Network:

@@ -16,7 +16,8 @@ import trustme
 
 from orchestrator.submission.endpoints import Endpoint
 from tests import hosts
-from tests.hornet.network import ROLE, network
+from tests.hornet.network import network
+from tests.hornet.programs import ROLE
 from tests.hornet.rest import Api, RestChecks
 from tests.hosts import eventually, run
 
