@@ -197,9 +197,10 @@ class Rack:
 
     def whole(self):
         """Boots the hosts that are off, and waits until each is in the cluster, once."""
-        hosts.boot([host for host in self.hosts if not host.is_on])
-        for host in self.hosts:
-            as_ray(host, f"python /opt/tanglebed/member.py wait {host.address} 200")
+        if off := [host for host in self.hosts if not host.is_on]:
+            hosts.boot(off)
+            for host in self.hosts:
+                as_ray(host, f"python /opt/tanglebed/member.py wait {host.address} 200")
 
         def settled():
             with suppress(OSError):
