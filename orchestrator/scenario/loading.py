@@ -63,6 +63,8 @@ class Template:
             self._data = read_toml(path.read_bytes())
         except (OSError, ValueError) as error:
             raise InputError(f"{self.label}: {error}") from None
+        if not self._data:
+            raise InputError(f"{self.label}: the file is empty. To run the defaults, write format = 1 in it")
 
     def variant(self, overrides: Mapping[str, Any], also_named: Iterable[Any] = ()) -> Scenario:
         """`also_named` lists plug-ins whose tables may stand unused here."""

@@ -84,6 +84,13 @@ def test_broken_toml_names_the_cause(tmp_path, line, says):
         load(tmp_path / "wrong.toml")
 
 
+@pytest.mark.parametrize("text", ["", "# seed = 2\n"])
+def test_an_empty_file_is_not_taken_for_the_defaults(tmp_path, text):
+    (tmp_path / "unsaved.toml").write_text(text)
+    with pytest.raises(InputError, match=r"unsaved\.toml: the file is empty"):
+        load(tmp_path / "unsaved.toml")
+
+
 def test_a_file_saved_on_windows_in_capitals_reads_the_same(tmp_path):
     text = catalogue.find("default").read_text().upper()
     (tmp_path / "windows.toml").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
