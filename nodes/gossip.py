@@ -14,6 +14,8 @@ from nodes.messages import HEADER_BYTES, ID_BYTES, MESSAGE, Batch, Kind, write
 from nodes.setup import NONE
 from nodes.tangle.views import LOGGED, UNKNOWN, WAITING, Views, log_block
 
+_NOTHING = np.empty((0, 2), np.int64)
+
 
 class Mesh(NamedTuple):
     starts: np.ndarray
@@ -24,7 +26,7 @@ class Mesh(NamedTuple):
 
 
 class Gossip:
-    """Arrays named `held` or `logged` have a (row, block) pair in each line."""
+    """Arrays named `held` or `logged` have a (row, block) pair in each line. Only peers `on_duty` act."""
 
     def __init__(self, context: Context, selfish_from: np.ndarray) -> None:
         setup = context.setup
@@ -37,26 +39,33 @@ class Gossip:
             honest=setup.honestly_issued(),
         )
 
-    def receive(self, batches: list[np.ndarray]) -> tuple[list[Batch], np.ndarray]:
-        """What to send, and the new blocks as `held`."""
-        views, mesh = self._views, self.mesh
-        held = np.concatenate(
-            [
-                _keep_earliest(part, views.first_peer, views.stage, views.arrived_at, mesh.source)
-                for part in batches
-            ]
-        )
-        relayed, requests = _pass_on(views, mesh, held)
-        return [Batch(Kind.BLOCK, relayed), Batch(Kind.REQUEST, requests)], held
+    def border(self) -> np.ndarray:
+        """Per peer, whether it has a neighbour in another group."""
+        starts, rows = self.mesh.starts, len(self.mesh.source)
+        places = self.mesh.neighbours[starts[0] : starts[-1]] - self._views.first_peer
+        owners = np.repeat(np.arange(rows), np.diff(starts))
+        return np.isin(np.arange(rows), owners[(places < 0) | (places >= rows)])
+
+    def receive(self, batches: list[np.ndarray]) -> np.ndarray:
+        """The new blocks as `held`."""
+        views, source = self._views, self.mesh.source
+        held = [
+            _keep_earliest(part, views.first_peer, views.stage, views.arrived_at, source) for part in batches
+        ]
+        return np.concatenate([_NOTHING, *held])
+
+    def pass_on(self, held: np.ndarray, on_duty: np.ndarray) -> list[Batch]:
+        relayed, requests = _pass_on(self._views, self.mesh, held, on_duty)
+        return [Batch(Kind.BLOCK, relayed), Batch(Kind.REQUEST, requests)]
 
     def publish(self, rows: np.ndarray, blocks: np.ndarray) -> list[Batch]:
         """Send the peers' own new blocks."""
-        if not len(self.mesh.neighbours):
+        if not (len(rows) and len(self.mesh.neighbours)):
             return []
         return [Batch(Kind.BLOCK, _publish(self._views, self.mesh, rows, blocks))]
 
-    def serve(self, requests: np.ndarray) -> list[Batch]:
-        return [Batch(Kind.BLOCK, _serve(self._views, self.mesh, requests))]
+    def serve(self, requests: np.ndarray, on_duty: np.ndarray) -> Batch:
+        return Batch(Kind.BLOCK, _serve(self._views, self.mesh, requests, on_duty))
 
 
 @kernel
@@ -81,8 +90,12 @@ def _keep_earliest(
 
 
 @kernel
-def _pass_on(views: Views, mesh: Mesh, held: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _pass_on(
+    views: Views, mesh: Mesh, held: np.ndarray, on_duty: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """The blocks to relay, and the requests for missing parents."""
+    if not on_duty.all():
+        held = _held_by(held, on_duty)
     requests = np.empty(len(held) * views.blocks.parents.shape[1], MESSAGE)
     asked = 0
     for row, block in held:
@@ -90,6 +103,15 @@ def _pass_on(views: Views, mesh: Mesh, held: np.ndarray) -> tuple[np.ndarray, np
             views, row, block, mesh.source[row, block], views.arrived_at[row, block], requests, asked
         )
     return _relay(views, mesh, _log_complete(views, held)), requests[:asked]
+
+
+@kernel
+def _held_by(held: np.ndarray, on_duty: np.ndarray) -> np.ndarray:
+    theirs, count = np.empty_like(held), 0
+    for index in range(len(held)):
+        theirs[count, 0], theirs[count, 1] = held[index, 0], held[index, 1]
+        count += on_duty[held[index, 0]]
+    return theirs[:count]
 
 
 @inner
@@ -179,11 +201,15 @@ def send_block(
 
 
 @kernel
-def _serve(views: Views, mesh: Mesh, requests: np.ndarray) -> np.ndarray:
+def _serve(views: Views, mesh: Mesh, requests: np.ndarray, on_duty: np.ndarray) -> np.ndarray:
     replies = np.empty(len(requests), MESSAGE)
     count = 0
     for request in requests:
         row, block = request.receiver - views.first_peer, request.subject
-        if views.stage[row, block] >= LOGGED and views.arrived_at[row, block] <= request.time:
+        if (
+            on_duty[row]
+            and views.stage[row, block] >= LOGGED
+            and views.arrived_at[row, block] <= request.time
+        ):
             count = send_block(views, mesh, row, block, request.sender, request.time, replies, count)
     return replies[:count]

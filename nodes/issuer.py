@@ -17,7 +17,7 @@ from nodes.tips.selector import Requests, Selector
 
 
 class Agenda(NamedTuple):
-    """The group's transactions, in order."""
+    """The group's transactions, in order of time but for those of the current step."""
 
     requests: Requests
     chooser: np.ndarray  # the attack that chooses the parents, or NONE for the selector
@@ -49,12 +49,12 @@ class Issuer:
         """How many blocks' parents the selector has chosen."""
         return int((self._agenda.chooser[: self._next] == NONE).sum())
 
-    def issue(self, until: float, now: float) -> tuple[np.ndarray, np.ndarray]:
-        """Issue all that is due before `until`, and return the rows and ids of the new blocks."""
+    def issue(self, until: float, now: float, on_duty: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Issue what is due before `until` at the peers `on_duty`. Returns the new blocks' rows and ids."""
         setup, agenda, first = self._context.setup, self._agenda, self._next
         blind_for = 0.0 if self._consistency else setup.issue_delay
-        while self.next_time < until:
-            wave = slice(self._next, _end_of_wave(agenda, self._next, until, blind_for))
+        for stop in _waves(agenda, first, until, on_duty, blind_for):
+            wave = slice(self._next, stop)
             requests = Requests(*(column[wave] for column in agenda.requests))
             role = agenda.chooser[wave.start]
             with self._meter("selecting" if role == NONE else "attacking"):
@@ -83,12 +83,29 @@ def _agenda(context: Context, attacks: dict[int, DagAttack]) -> Agenda:
 
 
 @kernel
-def _end_of_wave(agenda: Agenda, first: int, until: float, blind_for: float) -> int:
+def _waves(agenda: Agenda, first: int, until: float, on_duty: np.ndarray, blind_for: float) -> list[int]:
+    """Bring what is due at the peers on duty to the front, and return where each of its waves ends."""
+    rows, times, blocks, keys = agenda.requests
+    due = slice(first, first + np.searchsorted(times[first:], until))
+    acts = on_duty[rows[due]]
+    order = np.concatenate((np.flatnonzero(acts), np.flatnonzero(~acts)))
+    for column in rows, blocks, keys, agenda.chooser:
+        column[due] = column[due][order]
+    for clock in times, agenda.hidden_until:
+        clock[due] = clock[due][order]
+    ends, stop = [first], first + acts.sum()
+    while ends[-1] < stop:
+        ends.append(_end_of_wave(agenda, ends[-1], stop, blind_for))
+    return ends[1:]
+
+
+@kernel
+def _end_of_wave(agenda: Agenda, first: int, stop: int, blind_for: float) -> int:
     """A wave is a run of selections by one chooser, none of which could see a block made in it."""
     rows, times = agenda.requests.rows, agenda.requests.times
     began = {rows[first]: times[first]}
     last = first + 1
-    while last < len(rows) and times[last] < until and agenda.chooser[last] == agenda.chooser[first] == NONE:
+    while last < stop and agenda.chooser[last] == agenda.chooser[first] == NONE:
         if rows[last] not in began:
             began[rows[last]] = times[last]
         elif began[rows[last]] + blind_for <= times[last]:

@@ -6,6 +6,7 @@ peers into groups, changes no outcome.
 """
 
 from pickle import PickleBuffer
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,18 @@ from nodes.tangle.views import catch_up_all, catch_up_some, new_views
 from nodes.tips.consistency import Consistency
 from nodes.voting.classical import Confidence
 from nodes.voting.voter import Voter
+
+_WORTH_A_SHIFT = 300  # new blocks; with fewer, a second shift costs more than it saves
+
+
+class Shift(NamedTuple):
+    """Some peers' part in a step's gossip and issuing."""
+
+    on_duty: np.ndarray  # per peer
+    held: np.ndarray
+    requests: list[np.ndarray]
+    until: float
+    now: float
 
 
 class Group:
@@ -48,6 +61,8 @@ class Group:
             if isinstance(attack, DagAttack) and not attack.relays_honest_blocks:
                 selfish_from[attack.role.peers] = attack.role.start
         self._gossip = Gossip(context, selfish_from[peers.start : peers.stop])
+        self._everyone, self._border = np.ones(len(peers), np.bool_), self._gossip.border()
+        self._inland_share = 1 - float(self._border.mean())
         self._repair = Repair(context, self._gossip.mesh) if setup.lossy and len(setup.neighbours) else None
         selector = setup.selector(context)
         contested = (setup.schedule.rival != NONE).any()
@@ -88,19 +103,26 @@ class Group:
         """Make the next snapshot cover everything, as some have been lost."""
         self._liars.published_from = 1
 
-    def step(self, inbox: list[Batch], until: float, now: float) -> list[Batch]:
-        """Receive, issue, gossip and vote, up to but not including `until`."""
-        sent: list[Batch] = []
-        if blocks := [batch.messages for batch in inbox if batch.kind == Kind.BLOCK]:
-            sent, held = self._gossip.receive(blocks)
-            if self._repair:
-                self._repair.watch(held)
-        if self._issuer.next_time < until:
-            sent += self._gossip.publish(*self._issuer.issue(until, now))
+    def step(
+        self, inbox: list[Batch], until: float, now: float, hurried: bool
+    ) -> tuple[list[Batch], Shift | None]:
+        """Receive, issue, gossip and vote, up to but not including `until`.
+
+        If `hurried`, it may leave out the peers that send nothing to other groups. The caller must then
+        `spread` their shift before the next step.
+        """
+        held = self._gossip.receive([batch.messages for batch in inbox if batch.kind == Kind.BLOCK])
+        if self._repair:
+            self._repair.watch(held)
+        hurried = (
+            hurried
+            and len(held) * self._inland_share >= _WORTH_A_SHIFT
+            and all(batch.kind != Kind.QUERY for batch in inbox)  # Anyone may ask anyone.
+        )
+        requests = [batch.messages for batch in inbox if batch.kind == Kind.REQUEST]
+        sent = self.spread(Shift(self._border if hurried else self._everyone, held, requests, until, now))
         for kind, messages, content in inbox:
-            if kind == Kind.REQUEST:
-                sent += self._gossip.serve(messages)
-            elif kind == Kind.SUMMARY and self._repair:
+            if kind == Kind.SUMMARY and self._repair:
                 self._repair.hear(messages)
             elif kind == Kind.QUERY:
                 catch_up_all(self._views, until)
@@ -110,7 +132,14 @@ class Group:
             elif kind == Kind.ANSWER:
                 with self._meter("voting"):
                     self._voter.hear(messages, content)
-        return sent
+        return sent, Shift(~self._border, held, requests, until, now) if hurried else None
+
+    def spread(self, shift: Shift) -> list[Batch]:
+        on_duty, held, requests, until, now = shift
+        sent = self._gossip.pass_on(held, on_duty) if len(held) else []
+        if self._issuer.next_time < until:
+            sent += self._gossip.publish(*self._issuer.issue(until, now, on_duty))
+        return sent + [self._gossip.serve(messages, on_duty) for messages in requests]
 
     def work_ahead(self, until: float) -> bool:
         """After the step up to `until`, do a little of what is due later. Returns whether more is left."""

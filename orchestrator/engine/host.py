@@ -8,7 +8,7 @@ import numpy as np
 
 from nodes.attacks.picture import Snapshot
 from nodes.messages import Batch, Packed
-from nodes.peer import Group
+from nodes.peer import Group, Shift
 from orchestrator.engine.links import Links, sort_by_host, transmit
 from orchestrator.engine.mailbox import Mailbox, Parcel, with_blocks_merged
 from orchestrator.engine.meter import Meter
@@ -48,6 +48,7 @@ class Host:
         self._traffic = np.zeros((len(self._peers), 2), np.int64)
         self._rounds, self._in_round = 0, False
         self._max_lag: float | None = None
+        self._second_shift: Shift | None = None
 
     @property
     def round_end(self) -> float:
@@ -56,6 +57,8 @@ class Host:
     @property
     def status(self) -> Status:
         next_time = min(self._deadline, self._mailbox.earliest) if self._in_round else self._deadline
+        if self._second_shift:  # What that sends may arrive as soon as its step is over.
+            next_time = self._second_shift.until
         return Status(next_time, self._rounds, self._group.finished)
 
     @property
@@ -77,6 +80,7 @@ class Host:
 
         Under the wall clock, `now` is the real time, and is when all of it counts as happening.
         """
+        self._finish_step()
         outbox: dict[int, Mail] = defaultdict(lambda: Mail([], []))
         if now:
             self._max_lag = max(self._max_lag or 0.0, now - self._deadline)
@@ -84,9 +88,11 @@ class Host:
         inbox = self._mailbox.take(until)
         for batch in inbox if now else []:
             batch.messages["time"] = now
-        sent += self._group.step(inbox, until, now)
+        awaited = self._hosts > 1 and not now  # at the barrier
+        first, self._second_shift = self._group.step(inbox, until, now, awaited and until < self.round_end)
+        sent += first
         due = self._due(sent, now) if now and self._hosts > 1 else sent
-        if foreign := [parcel for batch in due if (parcel := self._transmit(batch))]:
+        if foreign := [parcel for batch in due if (parcel := self._transmit(batch, self._hosts == 1))]:
             self._address(foreign, outbox)
         if until >= self.round_end:
             self._group.close_round(self.round_end, now)
@@ -94,6 +100,8 @@ class Host:
         return outbox
 
     def work_ahead(self, until: float) -> bool:
+        """Use the wait for other hosts' mail. Returns whether there is more to do."""
+        self._finish_step()
         return self._group.work_ahead(until)
 
     def write_off(self, lost: range) -> None:
@@ -107,6 +115,11 @@ class Host:
             len(self._peers), self._group.selections, mail_bytes, idle_cpu, self._max_lag
         )
         return Testimony(self._group.record(), self._traffic, usage)
+
+    def _finish_step(self) -> None:
+        shift, self._second_shift = self._second_shift, None
+        for batch in self._group.spread(shift) if shift else []:
+            self._transmit(batch, inland=True)
 
     def _open_round(self, now: float, outbox: dict[int, Mail]) -> list[Batch]:
         self._in_round = True
@@ -124,13 +137,13 @@ class Host:
                 self._withheld.put(Parcel(times.min(), times.max(), batch))
         return self._withheld.take(np.nextafter(now, np.inf))
 
-    def _transmit(self, batch: Batch) -> Parcel | None:
+    def _transmit(self, batch: Batch, inland: bool) -> Parcel | None:
         """Put what is for its own peers in the mailbox, and return the rest."""
         kind, messages, content = batch
         if not len(messages):
             return None
         own, foreign, earliest, latest = transmit(
-            self._links, int(kind), messages, self._peers.start, self._traffic, self._hosts == 1
+            self._links, int(kind), messages, self._peers.start, self._traffic, inland
         )
         if len(own):
             self._mailbox.put(Parcel(earliest, latest, Batch(kind, own, content)))

@@ -29,12 +29,12 @@ class Links(NamedTuple):
 
 @kernel
 def transmit(
-    links: Links, kind: int, messages: np.ndarray, first_peer: int, traffic: np.ndarray, alone: bool
+    links: Links, kind: int, messages: np.ndarray, first_peer: int, traffic: np.ndarray, inland: bool
 ) -> tuple[np.ndarray, np.ndarray, float, float]:
     """Turn times of leaving into times of arrival, in place, and count each sender's messages and bytes.
 
     Of those that are not lost, returns the ones for the senders' own group and the ones for others,
-    with the earliest and latest arrival.
+    with the earliest and latest arrival. `inland` promises that none is for others.
     """
     abroad = np.empty(len(messages), np.int32)
     kept, left, earliest, latest = 0, 0, np.inf, -np.inf
@@ -60,7 +60,7 @@ def transmit(
             continue
         message.time += delay
         earliest, latest = min(earliest, message.time), max(latest, message.time)
-        if not alone:
+        if not inland:
             abroad[left] = kept
             left += not 0 <= message.receiver - first_peer < len(traffic)
         if kept < index:

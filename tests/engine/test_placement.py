@@ -3,6 +3,7 @@
 import pytest
 
 from nodes.attacks import ATTACKS
+from nodes.peer import Group
 from nodes.tips import SELECTORS
 from nodes.voting import PROTOCOLS
 from orchestrator.engine.host import Host
@@ -28,6 +29,25 @@ CASES = [
 def test_one_host_and_three_give_the_same_tables(keys):
     plan = plan_of(ROUGH, **keys)
     assert texts_on(plan, 1) == texts_on(plan, 3)
+
+
+@pytest.mark.parametrize("keys", CASES, ids=lambda keys: " ".join(map(str, keys.values())))
+def test_peers_that_act_in_a_second_shift_give_the_same_tables(keys, monkeypatch):
+    plan = plan_of(ROUGH, network__peers=30, workload__rate=20.0, **keys)
+    expected, spread, issued_late = texts_on(plan, 1), Group.spread, []
+
+    def watched(group, shift):
+        before = group.selections
+        sent = spread(group, shift)
+        if not shift.on_duty[0]:  # A group's first peer has neighbours in the group before it.
+            assert all(receiver in group._peers for batch in sent for receiver in batch.messages["receiver"])
+            issued_late.append(group.selections - before)
+        return sent
+
+    monkeypatch.setattr("nodes.peer._WORTH_A_SHIFT", 1)
+    monkeypatch.setattr(Group, "spread", watched)
+    assert texts_on(plan, 2) == expected
+    assert sum(issued_late) > 0
 
 
 def test_a_host_for_each_peer_gives_the_same_tables():
