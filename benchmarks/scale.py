@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -56,16 +57,25 @@ def seconds_on(actors: int, peers: int) -> float:
     return max(usage["cpu_s"] / usage["load"])
 
 
+def seconds_apart(peers: int) -> float:
+    """Per run, when two run at once on an actor each. They share nothing, so this is what two cores give."""
+    with ThreadPoolExecutor() as pool:
+        return max(pool.map(seconds_on, (1, 1), (peers, peers))) / 2
+
+
 def cores() -> Iterator[Figure]:
-    """Runs are taken in turn and compared in pairs, as the machine's speed drifts."""
+    """Runs are taken in turn and compared with their neighbours, as the machine's speed drifts."""
     with ray_session(None):
-        for peers, pairs in ((PEERS, 21), (4 * PEERS, 5)):
-            one, two = np.array([[seconds_on(1, peers), seconds_on(2, peers)] for _ in range(pairs)]).T
+        for peers, turns in ((PEERS, 21), (4 * PEERS, 5)):
+            two, one, apart = np.transpose(
+                [[seconds_on(2, peers), seconds_on(1, peers), seconds_apart(peers)] for _ in range(turns)]
+            )
             yield f"{peers:,} peers, one actor, median", np.median(one), "s"
             yield f"{peers:,} peers, two actors, median", np.median(two), "s"
-            for name, share in (("lower quartile", 0.25), ("median", 0.5), ("upper quartile", 0.75)):
-                gain = np.quantile(one / two, share)
-                yield f"{peers:,} peers, two actors against one, {name}", gain, "times as fast"
+            for what, gains in (("two actors", one / two), ("two separate runs", one / apart)):
+                for name, share in (("lower quartile", 0.25), ("median", 0.5), ("upper quartile", 0.75)):
+                    gain = np.quantile(gains, share)
+                    yield f"{peers:,} peers, {what} against one, {name}", gain, "times as fast"
 
 
 if __name__ == "__main__":
