@@ -22,7 +22,8 @@ def build(stand_in=os.devnull):
 
 def _build_for(architecture, source, *what):
     settings = {"CGO_ENABLED": "0", "GOARCH": architecture, "GOWORK": "off"}
-    run("go", "build", "-buildvcs=false", "-trimpath", *what, cwd=source, env=os.environ | settings)
+    flags = ["-buildvcs=false", "-trimpath", "-gcflags=all=-dwarf=false", "-ldflags=-s -w"]  # the playbook's
+    run("go", "build", *flags, *what, cwd=source, env=os.environ | settings)
 
 
 if __name__ == "__main__":

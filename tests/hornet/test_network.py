@@ -137,6 +137,13 @@ def test_the_services_are_unprivileged_and_name_no_public_host(net):
     assert set(re.findall(r"(?:https?://|/dns/)([\w.-]+)", in_force)) <= {"localhost", "127.0.0.1"}
 
 
+def test_a_setting_is_for_its_service_alone(net):
+    listing = net.lab.hosts[0].sudo(
+        "cd /etc/hornet; stat -c '%n %U:%G %a' config.json nginx.conf; find . -type d"
+    )
+    assert listing.splitlines() == ["config.json root:hornet 640", "nginx.conf root:hornet-https 640", "."]
+
+
 def test_secrets_stay_out_of_the_output_and_out_of_git(net):
     files = [
         *net.keys.rglob("*.key"),

@@ -16,7 +16,16 @@
     # In the module's own folder, so that its go.sum fixes every dependency.
     - name: Compile, which takes minutes the first time
       ansible.builtin.command:
-        argv: [go, build, -mod=readonly, -buildvcs=false, -trimpath, -ldflags=-s -w, -o, "{{ hornet_program.built }}"]
+        argv:
+          - go
+          - build
+          - -mod=readonly
+          - -buildvcs=false
+          - -trimpath
+          - -gcflags=all=-dwarf=false # The linker would drop it.
+          - -ldflags=-s -w
+          - -o
+          - "{{ hornet_program.built }}"
         chdir: "{{ (hornet_download.stdout | from_json).Dir }}"
         creates: "{{ hornet_program.built }}"
       environment:

@@ -28,21 +28,24 @@
   when: hornet_is_coordinator or item.dest is not search('/coordinator.env$')
   notify: Restart Hornet
 
-- name: Write the settings
-  ansible.builtin.template:
-    src: "{{ item }}.j2"
-    dest: "{{ hornet_config_dir }}/{{ item }}"
+- name: Write the settings and the systemd units
+  hornet_files:
+    folder: "{{ item.folder }}"
+    names: "{{ item.names }}"
+    texts: "{{ query('template', *(item.names | product(['.j2']) | map('join'))) }}"
     owner: root
-    group: "{{ 'hornet-https' if item == 'nginx.conf' else 'hornet' }}"
-    mode: "0640"
-  diff: false # config.json holds the salt.
-  loop: "{{ ['config.json', 'peering.json', 'nginx.conf'] + (['coordinator.json'] if hornet_is_coordinator else []) }}"
-  notify: Restart Hornet
-
-- name: Write the systemd units
-  ansible.builtin.template:
-    src: "{{ item }}.j2"
-    dest: /etc/systemd/system/{{ item }}
-    mode: "0644"
-  loop: "{{ hornet_services + ['hornet-checkpoint.service'] }}"
+    group: "{{ item.reader }}"
+    mode: "{{ '0644' if item.reader == 'root' else '0640' }}"
+  loop:
+    - folder: "{{ hornet_config_dir }}"
+      names: "{{ ['config.json', 'peering.json'] + (['coordinator.json'] if hornet_is_coordinator else []) }}"
+      reader: hornet
+    - folder: "{{ hornet_config_dir }}"
+      names: [nginx.conf]
+      reader: hornet-https
+    - folder: /etc/systemd/system
+      names: "{{ hornet_services + ['hornet-checkpoint.service'] }}"
+      reader: root
+  loop_control:
+    label: "{{ item.names | join(', ') }}"
   notify: Restart Hornet

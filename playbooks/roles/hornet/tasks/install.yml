@@ -60,11 +60,13 @@
   notify: Restart Hornet
 
 - name: Copy the scripts
-  ansible.builtin.copy:
-    src: "{{ item }}"
-    dest: "{{ hornet_program_dir }}/"
+  hornet_files:
+    folder: "{{ hornet_program_dir }}"
+    names: "{{ hornet_scripts }}"
+    texts: "{{ query('file', *hornet_scripts, rstrip=false) }}"
     mode: "0644"
-  loop: >-
-    {{ ['node.py', 'checkpoint.py', 'links.py', 'status.py', 'snapshot.py']
-       + (['journal.py', 'resume.py'] if hornet_is_coordinator else []) }}
+  vars:
+    hornet_scripts: >-
+      {{ ['node.py', 'checkpoint.py', 'links.py', 'status.py', 'snapshot.py']
+         + (['journal.py', 'resume.py'] if hornet_is_coordinator else []) }}
   notify: Restart Hornet
