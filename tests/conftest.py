@@ -5,6 +5,13 @@ import pytest
 
 from orchestrator.submission.sdk import sdk_python
 
+# While one worker compiles the peers' kernels for all, the others get tests that need none of them.
+FIRST = ("cli/test_mishaps.py", "test_abs_td3.py", "test_transfer.py", "stardust/", "submission/test_disk.py")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not any(part in item.nodeid for part in FIRST))
+
 
 @pytest.fixture(scope="session")
 def sdk():

@@ -124,17 +124,15 @@ def test_a_wall_clock_run_outlives_a_partition_and_a_dead_host(rack, scenario):
 
 
 def test_a_dead_host_stops_a_virtual_run_and_costs_a_sweep_nothing(rack, scenario):
-    journal, seeds = rack.folder / "swept/journal.jsonl", 150
-    with (
-        rack.running("run", scenario, *ENDLESS, "--out", "stopped") as run,
-        rack.running("sweep", scenario, "--seeds", seeds, "--out", "swept") as sweep,
-    ):
+    journal, seeds = rack.folder / "swept/journal.jsonl", 80
+    with rack.running("run", scenario, *ENDLESS, "--out", "stopped") as run:
         wait_for_mail(rack, run)
-        eventually(lambda: journal.exists() and '"pi-2"' in journal.read_text(), 300)
-        rack.workers[0].power_off()
-        assert journal.read_text().count("\n") < seeds
-        errors = run.communicate(timeout=120)[1]
-        assert sweep.wait(timeout=300) == 0, sweep.communicate()
+        with rack.running("sweep", scenario, "--seeds", seeds, "--out", "swept") as sweep:
+            eventually(lambda: journal.exists() and '"pi-2"' in journal.read_text(), 300)
+            rack.workers[0].power_off()
+            assert journal.read_text().count("\n") < seeds
+            errors = run.communicate(timeout=120)[1]
+            assert sweep.wait(timeout=300) == 0, sweep.communicate()
     assert run.returncode == 1
     assert "an actor on pi-2 died" in errors
     assert "Traceback" not in errors
