@@ -47,7 +47,8 @@ class Runs(NamedTuple):
 @kernel
 def _edges(begins: np.ndarray, start: int) -> np.ndarray:
     marks = np.ones(len(begins) + 1, np.bool_)
-    marks[1:-1] = begins[1:]
+    for column in range(1, len(begins)):
+        marks[column] = begins[column]
     return start + np.flatnonzero(marks)
 
 

@@ -6,10 +6,11 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numba
 import platformdirs
+from numba.extending import overload
 
 CACHE = Path(os.environ.get("TANGLEBED_CACHE") or platformdirs.user_cache_dir("tanglebed"))
 _ROOT = Path(__file__).parent.parent
@@ -23,14 +24,23 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(CACHE / "kernels" / _digest(Path(function.__code__.co_filename)))
     try:
-        return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+        return numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, error_model="numpy")(function)
     finally:
         numba.config.CACHE_DIR = usual
 
 
 def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that kernels call. It cannot allocate, which spares it reference counting."""
-    return numba.njit(_nrt=False, forceinline=True, no_cfunc_wrapper=True, error_model="numpy")(function)
+    options = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+    for_python: Any = numba.njit(**options)(function)
+
+    @functools.wraps(function)
+    def call(*arguments: Any, **named: Any) -> Any:
+        return for_python(*arguments, **named)
+
+    # Kernels get a copy that Python cannot call, which is quicker to compile.
+    overload(call, jit_options=options, strict=False)(lambda *arguments, **named: function)
+    return cast(Function, call)
 
 
 @functools.cache

@@ -90,13 +90,19 @@ def _waves(agenda: Agenda, first: int, until: float, on_duty: np.ndarray, blind_
     acts = on_duty[rows[due]]
     order = np.concatenate((np.flatnonzero(acts), np.flatnonzero(~acts)))
     for column in rows, blocks, keys, agenda.chooser:
-        column[due] = column[due][order]
+        _reorder(column[due], order)
     for clock in times, agenda.hidden_until:
-        clock[due] = clock[due][order]
+        _reorder(clock[due], order)
     ends, stop = [first], first + acts.sum()
     while ends[-1] < stop:
         ends.append(_end_of_wave(agenda, ends[-1], stop, blind_for))
     return ends[1:]
+
+
+@kernel
+def _reorder(values: np.ndarray, order: np.ndarray) -> None:
+    for place, value in enumerate(values[order]):
+        values[place] = value
 
 
 @kernel

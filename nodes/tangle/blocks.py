@@ -52,7 +52,8 @@ def pack_blocks(blocks: Blocks, messages: np.ndarray) -> np.ndarray:
     lines = np.empty((len(ids), 2 + blocks.parents.shape[1]), np.int64)
     for index, block in enumerate(ids):
         lines[index, 0], lines[index, 1] = block, np.float64(blocks.issued_at[block]).view(np.int64)
-        lines[index, 2:] = blocks.parents[block]
+        for slot, parent in enumerate(blocks.parents[block]):
+            lines[index, 2 + slot] = parent
     return lines
 
 
