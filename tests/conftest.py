@@ -6,7 +6,16 @@ import pytest
 from orchestrator.submission.sdk import sdk_python
 
 # While one worker compiles the peers' kernels for all, the others get tests that need none of them.
-FIRST = ("cli/test_mishaps.py", "test_abs_td3.py", "test_transfer.py", "stardust/", "submission/test_disk.py")
+FIRST = (
+    "cli/test_mishaps.py",
+    "engine/test_wires.py",
+    "nodes/test_pomcp.py",
+    "report/test_trials.py",
+    "stardust/",
+    "submission/test_abs_td3.py",
+    "submission/test_policies.py",
+    "test_imports.py",
+)
 
 
 def pytest_collection_modifyitems(items):
