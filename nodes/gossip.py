@@ -10,14 +10,19 @@ import numpy as np
 
 from nodes.algorithm import Context
 from nodes.compiled import inner, kernel
-from nodes.messages import HEADER_BYTES, ID_BYTES, MESSAGE, Batch, Kind, write
+from nodes.messages import HEADER_BYTES, ID_BYTES, MESSAGE, write
 from nodes.setup import NONE
 from nodes.tangle.views import LOGGED, UNKNOWN, WAITING, Views, log_block
 
-_NOTHING = np.empty((0, 2), np.int64)
+_NOTHING = np.empty((0, 2), np.int64), np.empty(0, MESSAGE)
 
 
 class Mesh(NamedTuple):
+    """What sending a block takes. The first three are the views' own, which cost more to hand to a kernel."""
+
+    first_peer: int
+    parents: np.ndarray
+    arrived_at: np.ndarray
     starts: np.ndarray
     neighbours: np.ndarray
     source: np.ndarray  # per peer and block, the neighbour that delivered it first
@@ -32,6 +37,9 @@ class Gossip:
         setup = context.setup
         self._views = context.views
         self.mesh = Mesh(
+            first_peer=context.peers.start,
+            parents=context.views.blocks.parents,
+            arrived_at=context.views.arrived_at,
             starts=setup.neighbour_starts[context.peers.start : context.peers.stop + 1],
             neighbours=setup.neighbours,
             source=context.per_block(np.int32),
@@ -49,31 +57,34 @@ class Gossip:
     def receive(self, batches: list[np.ndarray]) -> np.ndarray:
         """The new blocks as `held`."""
         views, source = self._views, self.mesh.source
-        held = [
-            _keep_earliest(part, views.first_peer, views.stage, views.arrived_at, source) for part in batches
-        ]
-        return np.concatenate([_NOTHING, *held])
+        held, count = np.empty((sum(map(len, batches)), 2), np.int64), 0
+        for part in batches:
+            count = _keep_earliest(part, views.first_peer, views.stage, views.arrived_at, source, held, count)
+        return held[:count]
 
-    def pass_on(self, held: np.ndarray, on_duty: np.ndarray) -> list[Batch]:
-        relayed, requests = _pass_on(self._views, self.mesh, held, on_duty)
-        return [Batch(Kind.BLOCK, relayed), Batch(Kind.REQUEST, requests)]
+    def take_in(self, held: np.ndarray, on_duty: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The blocks that are now `logged`, and the requests for missing parents."""
+        return _take_in(self._views, self.mesh, held, on_duty) if len(held) else _NOTHING
 
-    def publish(self, rows: np.ndarray, blocks: np.ndarray) -> list[Batch]:
-        """Send the peers' own new blocks."""
-        if not (len(rows) and len(self.mesh.neighbours)):
-            return []
-        return [Batch(Kind.BLOCK, _publish(self._views, self.mesh, rows, blocks))]
+    def pass_on(self, logged: np.ndarray, own: np.ndarray) -> np.ndarray:
+        """The messages that carry these blocks, and the peers' `own` new ones, to the neighbours."""
+        return _pass_on(self.mesh, logged, own) if len(logged) or len(own) else _NOTHING[1]
 
-    def serve(self, requests: np.ndarray, on_duty: np.ndarray) -> Batch:
-        return Batch(Kind.BLOCK, _serve(self._views, self.mesh, requests, on_duty))
+    def serve(self, requests: np.ndarray, on_duty: np.ndarray) -> np.ndarray:
+        return _serve(self.mesh, self._views.stage, requests, on_duty)
 
 
 @kernel
 def _keep_earliest(
-    messages: np.ndarray, first_peer: int, stage: np.ndarray, arrived_at: np.ndarray, source: np.ndarray
-) -> np.ndarray:
+    messages: np.ndarray,
+    first_peer: int,
+    stage: np.ndarray,
+    arrived_at: np.ndarray,
+    source: np.ndarray,
+    held: np.ndarray,
+    count: int,
+) -> int:
     """Note each new block's first copy: the earliest, and of those the one from the lowest sender."""
-    held, count = np.empty((len(messages), 2), np.int64), 0
     for message in messages:
         row, block = message.receiver - first_peer, message.subject
         if stage[row, block] == UNKNOWN:
@@ -86,14 +97,13 @@ def _keep_earliest(
         ):
             continue
         arrived_at[row, block], source[row, block] = message.time, message.sender
-    return held[:count]
+    return count
 
 
 @kernel
-def _pass_on(
+def _take_in(
     views: Views, mesh: Mesh, held: np.ndarray, on_duty: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The blocks to relay, and the requests for missing parents."""
     if not on_duty.all():
         held = _held_by(held, on_duty)
     requests = np.empty(len(held) * views.blocks.parents.shape[1], MESSAGE)
@@ -102,7 +112,7 @@ def _pass_on(
         asked = ask_for_parents(
             views, row, block, mesh.source[row, block], views.arrived_at[row, block], requests, asked
         )
-    return _relay(views, mesh, _log_complete(views, held)), requests[:asked]
+    return _log_complete(views, held), requests[:asked]
 
 
 @kernel
@@ -158,58 +168,47 @@ def _log_if_complete(views: Views, row: int, block: int, logged: np.ndarray, cou
 
 
 @kernel
-def _publish(views: Views, mesh: Mesh, rows: np.ndarray, blocks: np.ndarray) -> np.ndarray:
-    logged = np.empty((len(rows), 2), np.int64)
-    for index, row in enumerate(rows):
-        logged[index, 0], logged[index, 1] = row, blocks[index]
-        mesh.source[row, blocks[index]] = NONE
-    return _relay(views, mesh, logged)
-
-
-@kernel
-def _relay(views: Views, mesh: Mesh, logged: np.ndarray) -> np.ndarray:
-    room = 0
-    for row, _ in logged:
-        room += mesh.starts[row + 1] - mesh.starts[row]
+def _pass_on(mesh: Mesh, logged: np.ndarray, own: np.ndarray) -> np.ndarray:
+    room, count = 0, 0
+    for row, block in own:
+        mesh.source[row, block] = NONE
+    for pairs in logged, own:
+        for row, _ in pairs:
+            room += mesh.starts[row + 1] - mesh.starts[row]
     messages = np.empty(room, MESSAGE)
-    return messages[: _send_to_neighbours(views, mesh, logged, messages)]
+    for pairs in logged, own:
+        count = _send_to_neighbours(mesh, pairs, messages, count)
+    return messages[:count]
 
 
 @inner
-def _send_to_neighbours(views: Views, mesh: Mesh, logged: np.ndarray, messages: np.ndarray) -> int:
-    count = 0
+def _send_to_neighbours(mesh: Mesh, logged: np.ndarray, messages: np.ndarray, count: int) -> int:
     for row, block in logged:
         for neighbour in mesh.neighbours[mesh.starts[row] : mesh.starts[row + 1]]:
             if neighbour != mesh.source[row, block]:
-                count = send_block(
-                    views, mesh, row, block, neighbour, views.arrived_at[row, block], messages, count
-                )
+                count = send_block(mesh, row, block, neighbour, mesh.arrived_at[row, block], messages, count)
     return count
 
 
 @inner
 def send_block(
-    views: Views, mesh: Mesh, row: int, block: int, to: int, time: float, messages: np.ndarray, count: int
+    mesh: Mesh, row: int, block: int, to: int, time: float, messages: np.ndarray, count: int
 ) -> int:
     if time >= mesh.selfish_from[row] and mesh.honest[block]:
         return count
     size = HEADER_BYTES
-    for parent in views.blocks.parents[block]:
+    for parent in mesh.parents[block]:
         size += ID_BYTES * (parent != NONE)
-    write(messages[count], time, views.first_peer + row, to, block, size)
+    write(messages[count], time, mesh.first_peer + row, to, block, size)
     return count + 1
 
 
 @kernel
-def _serve(views: Views, mesh: Mesh, requests: np.ndarray, on_duty: np.ndarray) -> np.ndarray:
+def _serve(mesh: Mesh, stage: np.ndarray, requests: np.ndarray, on_duty: np.ndarray) -> np.ndarray:
     replies = np.empty(len(requests), MESSAGE)
     count = 0
     for request in requests:
-        row, block = request.receiver - views.first_peer, request.subject
-        if (
-            on_duty[row]
-            and views.stage[row, block] >= LOGGED
-            and views.arrived_at[row, block] <= request.time
-        ):
-            count = send_block(views, mesh, row, block, request.sender, request.time, replies, count)
+        row, block = request.receiver - mesh.first_peer, request.subject
+        if on_duty[row] and stage[row, block] >= LOGGED and mesh.arrived_at[row, block] <= request.time:
+            count = send_block(mesh, row, block, request.sender, request.time, replies, count)
     return replies[:count]

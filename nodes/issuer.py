@@ -1,5 +1,6 @@
-"""Issues a group's scheduled transactions: has their parents chosen, and stores the blocks."""
+"""Issues some peers' scheduled transactions: has their parents chosen, and stores the blocks."""
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from nodes.tips.selector import Requests, Selector
 
 
 class Agenda(NamedTuple):
-    """The group's transactions, in order of time but for those of the current step."""
+    """Transactions in order of time."""
 
     requests: Requests
     chooser: np.ndarray  # the attack that chooses the parents, or NONE for the selector
@@ -27,6 +28,7 @@ class Agenda(NamedTuple):
 class Issuer:
     def __init__(
         self,
+        on_duty: np.ndarray,
         selector: Selector,
         attacks: list[Attack],
         consistency: Consistency | None,
@@ -35,41 +37,43 @@ class Issuer:
     ) -> None:
         self._context, self._consistency, self._meter = context, consistency, meter
         builders = {attack.role.number: attack for attack in attacks if isinstance(attack, DagAttack)}
-        self._agenda = _agenda(context, builders)
+        self._agenda = _agenda(context, on_duty, builders)
         self._choosers: dict[int, Selector] = {NONE: selector, **builders}
-        self._next = 0
-
-    @property
-    def next_time(self) -> float:
-        times = self._agenda.requests.times
-        return times[self._next] if self._next < len(times) else np.inf
+        rows, times, blocks, _ = self._agenda.requests
+        blind_for = 0.0 if consistency else context.setup.issue_delay
+        self._wave_ends = _wave_ends(rows, times, self._agenda.chooser, len(on_duty), float(blind_for))
+        self._logged = np.column_stack((rows, blocks))
+        self._times = np.append(times, np.inf).data
+        self._next, self.next_time = 0, self._times[0]
 
     @property
     def selections(self) -> int:
         """How many blocks' parents the selector has chosen."""
         return int((self._agenda.chooser[: self._next] == NONE).sum())
 
-    def issue(self, until: float, now: float, on_duty: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Issue what is due before `until` at the peers `on_duty`. Returns the new blocks' rows and ids."""
-        setup, agenda, first = self._context.setup, self._agenda, self._next
-        blind_for = 0.0 if self._consistency else setup.issue_delay
-        for stop in _waves(agenda, first, until, on_duty, blind_for):
-            wave = slice(self._next, stop)
-            requests = Requests(*(column[wave] for column in agenda.requests))
-            role = agenda.chooser[wave.start]
-            with self._meter("selecting" if role == NONE else "attacking"):
-                if self._consistency:
-                    parents = self._consistency.select(self._choosers[role], requests, setup.parents)
-                else:
-                    parents = self._choosers[role].checked_select(requests, setup.parents)
-            _store(self._context.views, requests, parents, now, setup.issue_delay, agenda.hidden_until[wave])
-            self._next = wave.stop
-        return agenda.requests.rows[first : self._next], agenda.requests.blocks[first : self._next]
+    def issue(self, until: float, now: float) -> np.ndarray:
+        """Issue what is due before `until`. Returns a (row, block) pair for each."""
+        first = self._next
+        while self.next_time < until:
+            stop = bisect_left(self._times, until, self._next, self._wave_ends.item(self._next))
+            self._issue_wave(slice(self._next, stop), now)
+            self._next, self.next_time = stop, self._times[stop]
+        return self._logged[first : self._next]
+
+    def _issue_wave(self, wave: slice, now: float) -> None:
+        setup, ((rows, times, blocks, keys), chooser, hidden_until) = self._context.setup, self._agenda
+        requests, role = Requests(rows[wave], times[wave], blocks[wave], keys[wave]), chooser.item(wave.start)
+        with self._meter("selecting" if role == NONE else "attacking"):
+            if self._consistency:
+                parents = self._consistency.select(self._choosers[role], requests, setup.parents)
+            else:
+                parents = self._choosers[role].checked_select(requests, setup.parents)
+        _store(self._context.views, requests, parents, now, setup.issue_delay, hidden_until[wave])
 
 
-def _agenda(context: Context, attacks: dict[int, DagAttack]) -> Agenda:
+def _agenda(context: Context, on_duty: np.ndarray, attacks: dict[int, DagAttack]) -> Agenda:
     schedule, peers = context.setup.schedule, context.peers
-    blocks = np.flatnonzero((schedule.issuer >= peers.start) & (schedule.issuer < peers.stop))
+    blocks = np.flatnonzero(np.isin(schedule.issuer, peers.start + np.flatnonzero(on_duty)))
     issuers, times = schedule.issuer[blocks].astype(np.int64), schedule.time[blocks]
     chooser, hidden_until = np.full(len(blocks), NONE), np.zeros(len(blocks))
     for index, attack in attacks.items():
@@ -83,41 +87,25 @@ def _agenda(context: Context, attacks: dict[int, DagAttack]) -> Agenda:
 
 
 @kernel
-def _waves(agenda: Agenda, first: int, until: float, on_duty: np.ndarray, blind_for: float) -> list[int]:
-    """Bring what is due at the peers on duty to the front, and return where each of its waves ends."""
-    rows, times, blocks, keys = agenda.requests
-    due = slice(first, first + np.searchsorted(times[first:], until))
-    acts = on_duty[rows[due]]
-    order = np.concatenate((np.flatnonzero(acts), np.flatnonzero(~acts)))
-    for column in rows, blocks, keys, agenda.chooser:
-        _reorder(column[due], order)
-    for clock in times, agenda.hidden_until:
-        _reorder(clock[due], order)
-    ends, stop = [first], first + acts.sum()
-    while ends[-1] < stop:
-        ends.append(_end_of_wave(agenda, ends[-1], stop, blind_for))
-    return ends[1:]
+def _wave_ends(
+    rows: np.ndarray, times: np.ndarray, chooser: np.ndarray, peers: int, blind_for: float
+) -> np.ndarray:
+    """Where the longest wave from each transaction on ends.
 
-
-@kernel
-def _reorder(values: np.ndarray, order: np.ndarray) -> None:
-    for place, value in enumerate(values[order]):
-        values[place] = value
-
-
-@kernel
-def _end_of_wave(agenda: Agenda, first: int, stop: int, blind_for: float) -> int:
-    """A wave is a run of selections by one chooser, none of which could see a block made in it."""
-    rows, times = agenda.requests.rows, agenda.requests.times
-    began = {rows[first]: times[first]}
-    last = first + 1
-    while last < stop and agenda.chooser[last] == agenda.chooser[first] == NONE:
-        if rows[last] not in began:
-            began[rows[last]] = times[last]
-        elif began[rows[last]] + blind_for <= times[last]:
-            break
-        last += 1
-    return last
+    A wave is a run of selections by the selector, none of which could see a block made in it.
+    An attack's choice is a wave by itself.
+    """
+    ends, next_own = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+    following = np.full(peers, len(rows))  # per peer, its next transaction
+    end = len(rows)
+    for index in range(len(rows) - 1, -1, -1):
+        later = next_own[index] = following[rows[index]]
+        following[rows[index]] = index
+        while later < end and times[later] < times[index] + blind_for:
+            later = next_own[later]
+        end = min(end, later)
+        ends[index], end = (end, end) if chooser[index] == NONE else (index + 1, index)
+    return ends
 
 
 @kernel

@@ -16,7 +16,7 @@ from nodes.attacks.liars import Liars
 from nodes.attacks.picture import Snapshot
 from nodes.gossip import Gossip
 from nodes.issuer import Issuer
-from nodes.messages import MESSAGE, Batch, Kind, Packed
+from nodes.messages import MESSAGE, Batch, Kind, Packed, joined
 from nodes.opinions import SEEN, UNSEEN, new_opinions
 from nodes.record import Meter, Record, Standing
 from nodes.repair import Repair
@@ -27,13 +27,17 @@ from nodes.tips.consistency import Consistency
 from nodes.voting.classical import Confidence
 from nodes.voting.voter import Voter
 
-_WORTH_A_SHIFT = 300  # new blocks; with fewer, a second shift costs more than it saves
+_WORTH_A_SHIFT = 300  # new blocks at its peers in a step; with fewer, a second shift costs more than it saves
 
 
 class Shift(NamedTuple):
-    """Some peers' part in a step's gossip and issuing."""
+    """Peers that gossip and issue together."""
 
     on_duty: np.ndarray  # per peer
+    issuer: Issuer
+
+
+class Step(NamedTuple):
     held: np.ndarray
     requests: list[np.ndarray]
     until: float
@@ -41,9 +45,12 @@ class Shift(NamedTuple):
 
 
 class Group:
-    """`now` is the earliest that anything can still happen. Only the wall clock is ever late."""
+    """`now` is the earliest that anything can still happen. Only the wall clock is ever late.
 
-    def __init__(self, setup: Setup, peers: range, leanings: np.ndarray, meter: Meter) -> None:
+    `window` is the usual length of a step if other groups wait for each step's messages, and otherwise 0.
+    """
+
+    def __init__(self, setup: Setup, peers: range, leanings: np.ndarray, meter: Meter, window: float) -> None:
         self._setup, self._peers, self._meter = setup, peers, meter
         votes = setup.votes
         # Without a vote a peer favours no side of a conflict, and dislikes only what is invalid.
@@ -61,8 +68,6 @@ class Group:
             if isinstance(attack, DagAttack) and not attack.relays_honest_blocks:
                 selfish_from[attack.role.peers] = attack.role.start
         self._gossip = Gossip(context, selfish_from[peers.start : peers.stop])
-        self._everyone, self._border = np.ones(len(peers), np.bool_), self._gossip.border()
-        self._inland_share = 1 - float(self._border.mean())
         self._repair = Repair(context, self._gossip.mesh) if setup.lossy and len(setup.neighbours) else None
         selector = setup.selector(context)
         contested = (setup.schedule.rival != NONE).any()
@@ -70,7 +75,10 @@ class Group:
         self._voter = Voter(self._protocol, context)
         self._confidence = None if votes else Confidence(self._protocol, selector, context)
         consistency = Consistency(context) if contested and not votes else None
-        self._issuer = Issuer(selector, attacks, consistency, context, meter)
+        self._shifts = [
+            Shift(on_duty, Issuer(on_duty, selector, attacks, consistency, context, meter))
+            for on_duty in _rota(self._gossip.border(), setup.schedule.time, window)
+        ]
         self._liars = Liars(attacks if votes else [], self._protocol, context)
         self._honest = setup.measured_peers()[peers.start : peers.stop]
         self._standings: list[Standing] = []
@@ -79,11 +87,11 @@ class Group:
 
     @property
     def next_issue(self) -> float:
-        return self._issuer.next_time
+        return min(self._shifts[0].issuer.next_time, self._shifts[-1].issuer.next_time)
 
     @property
     def selections(self) -> int:
-        return self._issuer.selections
+        return sum(shift.issuer.selections for shift in self._shifts)
 
     def open_round(self, round: int, now: float) -> tuple[list[Batch], Snapshot | None]:
         """Messages to send, and a snapshot that every group must `spy` before its next step."""
@@ -103,24 +111,20 @@ class Group:
         """Make the next snapshot cover everything, as some have been lost."""
         self._liars.published_from = 1
 
-    def step(
-        self, inbox: list[Batch], until: float, now: float, hurried: bool
-    ) -> tuple[list[Batch], Shift | None]:
+    def step(self, inbox: list[Batch], until: float, now: float) -> tuple[list[Batch], Step | None]:
         """Receive, issue, gossip and vote, up to but not including `until`.
 
-        If `hurried`, it may leave out the peers that send nothing to other groups. The caller must then
-        `spread` their shift before the next step.
+        It may leave out the peers that send nothing to other groups. It then returns the step, which the
+        caller must `finish` before the next step or the round's close.
         """
         held = self._gossip.receive([batch.messages for batch in inbox if batch.kind == Kind.BLOCK])
+        step = Step(held, [batch.messages for batch in inbox if batch.kind == Kind.REQUEST], until, now)
         if self._repair:
             self._repair.watch(held)
-        hurried = (
-            hurried
-            and len(held) * self._inland_share >= _WORTH_A_SHIFT
-            and all(batch.kind != Kind.QUERY for batch in inbox)  # Anyone may ask anyone.
-        )
-        requests = [batch.messages for batch in inbox if batch.kind == Kind.REQUEST]
-        sent = self.spread(Shift(self._border if hurried else self._everyone, held, requests, until, now))
+        sent, unfinished = self._spread(self._shifts[0], step), len(self._shifts) > 1
+        # Anyone may ask anyone. And with nothing left over, the clock can skip an idle time.
+        if unfinished and (not len(held) or any(batch.kind == Kind.QUERY for batch in inbox)):
+            sent, unfinished = sent + self.finish(step), False
         for kind, messages, content in inbox:
             if kind == Kind.SUMMARY and self._repair:
                 self._repair.hear(messages)
@@ -132,14 +136,21 @@ class Group:
             elif kind == Kind.ANSWER:
                 with self._meter("voting"):
                     self._voter.hear(messages, content)
-        return sent, Shift(~self._border, held, requests, until, now) if hurried else None
+        return sent, step if unfinished else None
 
-    def spread(self, shift: Shift) -> list[Batch]:
-        on_duty, held, requests, until, now = shift
-        sent = self._gossip.pass_on(held, on_duty) if len(held) else []
-        if self._issuer.next_time < until:
-            sent += self._gossip.publish(*self._issuer.issue(until, now, on_duty))
-        return sent + [self._gossip.serve(messages, on_duty) for messages in requests]
+    def finish(self, step: Step) -> list[Batch]:
+        """The second shift. All that it sends is for the group's own peers."""
+        return self._spread(self._shifts[1], step)
+
+    def _spread(self, shift: Shift, step: Step) -> list[Batch]:
+        (on_duty, issuer), (held, requests, until, now) = shift, step
+        logged, missing = self._gossip.take_in(held, on_duty)
+        sent = [Batch(Kind.BLOCK, self._gossip.pass_on(logged, issuer.issue(until, now)))]
+        if len(missing):
+            sent.append(Batch(Kind.REQUEST, missing))
+        if requests:
+            sent.append(Batch(Kind.BLOCK, self._gossip.serve(joined(requests), on_duty)))
+        return sent
 
     def work_ahead(self, until: float) -> bool:
         """After the step up to `until`, do a little of what is due later. Returns whether more is left."""
@@ -201,3 +212,10 @@ class Group:
             standings=np.array(self._standings, np.int64),
             rewarded=self._protocol.rewards and polled,
         )
+
+
+def _rota(border: np.ndarray, times: np.ndarray, window: float) -> list[np.ndarray]:
+    """Who is on duty in each shift. In a busy run, peers with a neighbour in another group go first."""
+    if border.any() and (~border).sum() * window * (len(times) - 1) > _WORTH_A_SHIFT * times[-1]:
+        return [border, ~border]
+    return [np.ones_like(border)]

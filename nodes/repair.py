@@ -125,5 +125,5 @@ def _resend_tips(
         for place in range(-views.shunned_count[row], views.tip_count[row]):
             tip = views.tips[row, place]
             if 0 < views.arrived_at[row, tip] < older_than:
-                count = send_block(views, mesh, row, tip, summaries[index].sender, now, messages, count)
+                count = send_block(mesh, row, tip, summaries[index].sender, now, messages, count)
     return messages[:count]

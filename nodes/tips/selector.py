@@ -11,7 +11,7 @@ from nodes.compiled import kernel
 from nodes.draws import generator
 from nodes.setup import NONE
 from nodes.tangle.view import View
-from nodes.tangle.views import LOGGED, Views
+from nodes.tangle.views import LOGGED
 from nodes.tangle.weights import Weights, new_weights
 
 
@@ -69,7 +69,8 @@ class Selector(Algorithm):
         most = count + self.extra_parents
         if parents.ndim != 2 or len(parents) != len(requests.rows) or not 1 <= parents.shape[1] <= most:
             raise AlgorithmError(self.select, f"must return a row of up to {most} parents for each request")
-        index, parent = _first_unseen(self.context.views, requests, parents)
+        views = self.context.views
+        index, parent = _first_unseen(views.stage, views.arrived_at, requests.rows, requests.times, parents)
         if index != NONE:
             raise AlgorithmError(
                 self.select, f"returned {_unseen(parent, self.context.peers[requests.rows[index]])}"
@@ -100,14 +101,16 @@ def _unseen(block: int, peer: int) -> str:
 
 
 @kernel
-def _first_unseen(views: Views, requests: Requests, parents: np.ndarray) -> tuple[int, int]:
+def _first_unseen(
+    stage: np.ndarray, arrived_at: np.ndarray, rows: np.ndarray, times: np.ndarray, parents: np.ndarray
+) -> tuple[int, int]:
     """The first request with a parent that had not arrived by its time, and that parent."""
-    for index, row in enumerate(requests.rows):
+    for index, row in enumerate(rows):
         for slot, parent in enumerate(parents[index]):
             if parent == NONE and slot:
                 continue
-            if not 0 <= parent < views.stage.shape[1] or views.stage[row, parent] < LOGGED:
+            if not 0 <= parent < stage.shape[1] or stage[row, parent] < LOGGED:
                 return index, parent
-            if views.arrived_at[row, parent] > requests.times[index]:
+            if arrived_at[row, parent] > times[index]:
                 return index, parent
     return NONE, NONE

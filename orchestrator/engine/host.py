@@ -8,7 +8,7 @@ import numpy as np
 
 from nodes.attacks.picture import Snapshot
 from nodes.messages import Batch, Packed
-from nodes.peer import Group, Shift
+from nodes.peer import Group, Step
 from orchestrator.engine.links import Links, sort_by_host, transmit
 from orchestrator.engine.mailbox import Mailbox, Parcel, with_blocks_merged
 from orchestrator.engine.meter import Meter
@@ -43,12 +43,13 @@ class Host:
         self._hosts = len(groups)
         self._host_of = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
         self._spies = {int(host) for role in setup.roles for host in self._host_of[role.peers]}
-        self._group = Group(setup, self._peers, leanings(setup, self._peers), self._meter)
+        window = self._links.shortest_delay if setup.in_step else 0.0
+        self._group = Group(setup, self._peers, leanings(setup, self._peers), self._meter, window)
         self._mailbox, self._withheld = Mailbox(), Mailbox()
         self._traffic = np.zeros((len(self._peers), 2), np.int64)
         self._rounds, self._in_round = 0, False
         self._max_lag: float | None = None
-        self._second_shift: Shift | None = None
+        self._unfinished: Step | None = None
 
     @property
     def round_end(self) -> float:
@@ -57,8 +58,8 @@ class Host:
     @property
     def status(self) -> Status:
         next_time = min(self._deadline, self._mailbox.earliest) if self._in_round else self._deadline
-        if self._second_shift:  # What that sends may arrive as soon as its step is over.
-            next_time = self._second_shift.until
+        if self._unfinished:  # What its second shift sends may arrive as soon as it is over.
+            next_time = self._unfinished.until
         return Status(next_time, self._rounds, self._group.finished)
 
     @property
@@ -88,13 +89,13 @@ class Host:
         inbox = self._mailbox.take(until)
         for batch in inbox if now else []:
             batch.messages["time"] = now
-        awaited = self._hosts > 1 and not now  # at the barrier
-        first, self._second_shift = self._group.step(inbox, until, now, awaited and until < self.round_end)
+        first, self._unfinished = self._group.step(inbox, until, now)
         sent += first
         due = self._due(sent, now) if now and self._hosts > 1 else sent
         if foreign := [parcel for batch in due if (parcel := self._transmit(batch, self._hosts == 1))]:
             self._address(foreign, outbox)
         if until >= self.round_end:
+            self._finish_step()
             self._group.close_round(self.round_end, now)
             self._rounds, self._in_round = self._rounds + 1, False
         return outbox
@@ -117,8 +118,8 @@ class Host:
         return Testimony(self._group.record(), self._traffic, usage)
 
     def _finish_step(self) -> None:
-        shift, self._second_shift = self._second_shift, None
-        for batch in self._group.spread(shift) if shift else []:
+        step, self._unfinished = self._unfinished, None
+        for batch in self._group.finish(step) if step else []:
             self._transmit(batch, inland=True)
 
     def _open_round(self, now: float, outbox: dict[int, Mail]) -> list[Batch]:

@@ -34,18 +34,17 @@ def test_one_host_and_three_give_the_same_tables(keys):
 @pytest.mark.parametrize("keys", CASES, ids=lambda keys: " ".join(map(str, keys.values())))
 def test_peers_that_act_in_a_second_shift_give_the_same_tables(keys, monkeypatch):
     plan = plan_of(ROUGH, network__peers=30, workload__rate=20.0, **keys)
-    expected, spread, issued_late = texts_on(plan, 1), Group.spread, []
+    expected, finish, issued_late = texts_on(plan, 1), Group.finish, []
 
-    def watched(group, shift):
+    def watched(group, step):
         before = group.selections
-        sent = spread(group, shift)
-        if not shift.on_duty[0]:  # A group's first peer has neighbours in the group before it.
-            assert all(receiver in group._peers for batch in sent for receiver in batch.messages["receiver"])
-            issued_late.append(group.selections - before)
+        sent = finish(group, step)
+        assert all(receiver in group._peers for batch in sent for receiver in batch.messages["receiver"])
+        issued_late.append(group.selections - before)
         return sent
 
-    monkeypatch.setattr("nodes.peer._WORTH_A_SHIFT", 1)
-    monkeypatch.setattr(Group, "spread", watched)
+    monkeypatch.setattr("nodes.peer._WORTH_A_SHIFT", 0)
+    monkeypatch.setattr(Group, "finish", watched)
     assert texts_on(plan, 2) == expected
     assert sum(issued_late) > 0
 
