@@ -1,8 +1,6 @@
 ---
 - name: Start the services
   become: true
-  ansible.builtin.systemd_service:
-    name: "{{ item }}"
-    state: started
-    enabled: true
-  loop: "{{ hornet_services }}"
+  tanglebed_units:
+    names: "{{ hornet_services }}"
+    running: true

@@ -25,10 +25,10 @@
       loop: [hornet, hornet-https]
 
     - name: Delete the units, programs and settings
-      ansible.builtin.file:
-        path: "{{ ['/etc/systemd/system', item] | path_join }}"
-        state: absent
-      loop: "{{ hornet_host.units | select('in', hornet_units) + [hornet_program_dir, hornet_config_dir] }}"
+      tanglebed_files:
+        absent: >-
+          {{ hornet_host.units | select('in', hornet_units) | map('regex_replace', '^', '/etc/systemd/system/')
+             + [hornet_program_dir, hornet_config_dir] }}
       notify: Reload systemd
 
 # With --limit the network lives on, and the next run brings the wiped hosts back into it.

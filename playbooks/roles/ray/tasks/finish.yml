@@ -1,11 +1,9 @@
 ---
 - name: Start the services
   become: true
-  ansible.builtin.systemd_service:
-    name: "{{ item }}"
-    state: started
-    enabled: true
-  loop: "{{ ray_units }}"
+  tanglebed_units:
+    names: "{{ ray_units }}"
+    running: true
 
 - name: Wait until the host is in the cluster
   become: true

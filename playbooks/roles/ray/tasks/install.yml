@@ -16,20 +16,13 @@
     password: "*"
 
 - name: Make the folders
-  ansible.builtin.file:
-    path: "{{ item.path }}"
-    state: directory
-    owner: "{{ item.owner }}"
-    group: "{{ item.owner }}"
-    mode: "{{ '0755' if item.owner == 'root' else '0750' }}"
-  loop:
-    - {path: "{{ ray_config_dir }}", owner: root}
-    - {path: "{{ ray_nftables_drop_in | dirname }}", owner: root}
-    - {path: "{{ ray_home }}", owner: "{{ ray_user }}"}
-    - {path: "{{ ray_home }}/.ssh", owner: "{{ ray_user }}"}
-    - {path: "{{ ray_scratch_dir }}", owner: "{{ ray_user }}"}
-  loop_control:
-    label: "{{ item.path }}"
+  tanglebed_files:
+    folders:
+      - paths: ["{{ ray_config_dir }}", "{{ ray_nftables_drop_in | dirname }}"]
+      - paths: ["{{ ray_home }}", "{{ ray_home }}/.ssh", "{{ ray_scratch_dir }}"]
+        owner: "{{ ray_user }}"
+        group: "{{ ray_user }}"
+        mode: "0750"
 
 - name: Install the package
   when: ray_host.installed != ray_wanted
@@ -44,10 +37,8 @@
       ansible.builtin.import_tasks: halt.yml
 
     - name: Clear the way
-      ansible.builtin.file:
-        path: "{{ item }}"
-        state: absent
-      loop: "{{ [ray_program_dir] if ray_renew else [ray_program_dir ~ '/installed.json', ray_wheels] }}"
+      tanglebed_files:
+        absent: "{{ [ray_program_dir] if ray_renew else [ray_program_dir ~ '/installed.json', ray_wheels] }}"
 
     - name: Copy the wheels
       ansible.builtin.copy:

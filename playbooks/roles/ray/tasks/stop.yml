@@ -4,8 +4,6 @@
 
 - name: Stop the services, also after a reboot
   become: true
-  ansible.builtin.systemd_service:
-    name: "{{ item }}"
-    state: stopped
-    enabled: false
-  loop: "{{ ray_units | reverse | select('in', ray_host.units) }}"
+  tanglebed_units:
+    names: "{{ ray_units | reverse | select('in', ray_host.units) }}"
+    running: false

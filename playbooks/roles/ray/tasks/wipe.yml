@@ -12,13 +12,11 @@
 # The user and its home stay, since results may lie there.
 - name: Delete the units, programs, settings and keys
   become: true
-  ansible.builtin.file:
-    path: "{{ item }}"
-    state: absent
-  loop: >-
-    {{ ray_units | map('regex_replace', '^', '/etc/systemd/system/')
-       + [ray_nftables_drop_in, ray_program_dir, ray_scratch_dir, ray_config_dir]
-       + ray_in_home | map('regex_replace', '^', ray_home ~ '/') }}
+  tanglebed_files:
+    absent: >-
+      {{ ray_units | map('regex_replace', '^', '/etc/systemd/system/')
+         + [ray_nftables_drop_in, ray_program_dir, ray_scratch_dir, ray_config_dir]
+         + ray_in_home | map('regex_replace', '^', ray_home ~ '/') }}
   vars:
     ray_in_home: [.bashrc, .profile, .ray, .ssh, .submitted, ray_bootstrap_config.yaml, ray_bootstrap_key.pem]
   notify: Reload systemd
