@@ -3,6 +3,9 @@ BIN := .venv/bin
 TOOLS := chromium debootstrap ip qemu-aarch64 rsync ssh strace systemd-nspawn
 PACKAGES := chromium debootstrap iproute2 qemu-user rsync openssh-client strace systemd-container
 
+# The tests start Python hundreds of times, and each would compile the project anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test test-all tools lint
 
 run: .venv/installed

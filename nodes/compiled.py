@@ -19,10 +19,8 @@ _IMPORT = re.compile(rb"^from (nodes[\w.]+) import", re.MULTILINE)
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls, and keep the machine code on disk."""
-    # Numba notices an edit to a kernel's own file only. Naming the folder after the imported
-    # files too keeps a kernel from running with a stale copy of what it calls.
     usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(CACHE / "kernels" / _digest(Path(function.__code__.co_filename)))
+    numba.config.CACHE_DIR = str(folder_of(Path(function.__code__.co_filename)))
     try:
         return numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, error_model="numpy")(function)
     finally:
@@ -41,6 +39,15 @@ def inner[Function: Callable[..., Any]](function: Function) -> Function:
     # Kernels get a copy that Python cannot call, which is quicker to compile.
     overload(call, jit_options=options, strict=False)(lambda *arguments, **named: function)
     return cast(Function, call)
+
+
+def folder_of(source: Path) -> Path:
+    """Where a file's kernels are kept.
+
+    Numba notices an edit to a kernel's own file only. Naming the folder after the imported files too
+    keeps a kernel from running with a stale copy of what it calls.
+    """
+    return CACHE / "kernels" / _digest(source)
 
 
 @functools.cache

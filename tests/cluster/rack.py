@@ -14,6 +14,7 @@ from types import SimpleNamespace
 from urllib.request import ProxyHandler, Request, build_opener
 
 from tests import hosts
+from tests.cluster.kernels import lend_kernels
 from tests.helpers import COMMAND
 from tests.hosts import SUBNET, eventually, run
 
@@ -83,6 +84,7 @@ def provisioned(folder):
         installing.result()
     with hosts.lab(image) as lab:
         rack = Rack(lab, folder)
+        lend_kernels(rack.workers)  # The head compiles its own.
         rack.first_run = rack.provision()
         assert rack.first_run.returncode == 0, rack.first_run.stderr
         yield rack

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tests.hosts import debian_image, run
@@ -22,10 +23,13 @@ def build(stand_in=os.devnull):
 
 def _build_for(architecture, source, *what):
     settings = {"CGO_ENABLED": "0", "GOARCH": architecture, "GOWORK": "off"}
+    settings["GOGC"] = "400"  # The compiler trades memory for time, and its output is the same.
     flags = ["-buildvcs=false", "-trimpath", "-gcflags=all=-dwarf=false", "-ldflags=-s -w"]  # the playbook's
     run("go", "build", *flags, *what, cwd=source, env=os.environ | settings)
 
 
 if __name__ == "__main__":
-    debian_image()
-    build()
+    with ThreadPoolExecutor() as pool:
+        image = pool.submit(debian_image)
+        build()
+        image.result()
