@@ -42,6 +42,7 @@ class Issuer:
         rows, times, blocks, _ = self._agenda.requests
         blind_for = 0.0 if consistency else context.setup.issue_delay
         self._wave_ends = _wave_ends(rows, times, self._agenda.chooser, len(on_duty), float(blind_for))
+        self.holds_back = context.setup.issue_delay > 0 or bool(self._agenda.hidden_until.any())
         self._logged = np.column_stack((rows, blocks))
         self._times = np.append(times, np.inf).data
         self._next, self.next_time = 0, self._times[0]

@@ -145,7 +145,10 @@ class Group:
     def _spread(self, shift: Shift, step: Step) -> list[Batch]:
         (on_duty, issuer), (held, requests, until, now) = shift, step
         logged, missing = self._gossip.take_in(held, on_duty)
-        sent = [Batch(Kind.BLOCK, self._gossip.pass_on(logged, issuer.issue(until, now)))]
+        own = issuer.issue(until, now)
+        # A block that leaves late would have its whole batch sorted, and kept in memory until then.
+        lots = [(logged, own[:0]), (logged[:0], own)] if issuer.holds_back else [(logged, own)]
+        sent = [Batch(Kind.BLOCK, self._gossip.pass_on(*lot)) for lot in lots]
         if len(missing):
             sent.append(Batch(Kind.REQUEST, missing))
         if requests:
