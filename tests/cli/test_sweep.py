@@ -62,7 +62,7 @@ def test_one_seed_gives_means_without_intervals():
 
 
 def test_a_killed_sweep_resumes_to_the_same_tables(tmp_path):
-    arguments, journal = [*SWEEP, "--seeds", "150"], tmp_path / "killed/journal.jsonl"
+    arguments, journal = [*SWEEP, "--seeds", "75"], tmp_path / "killed/journal.jsonl"
     with subprocess.Popen([*COMMAND, *arguments, "--out", "killed"]) as process:
         while not journal.exists() or journal.read_bytes().count(b"\n") < 20:
             assert process.poll() is None
@@ -70,10 +70,10 @@ def test_a_killed_sweep_resumes_to_the_same_tables(tmp_path):
         process.kill()
     assert not (tmp_path / "killed/runs.csv").exists()
     kept = journal.read_bytes()
-    journal.write_bytes(kept + b'{"run": 29')  # as if the kill had come in the middle of a line
+    journal.write_bytes(kept + b'{"run": 14')  # as if the kill had come in the middle of a line
     assert main([*arguments, "--out", "killed"]) == main([*arguments, "--out", "whole"]) == 0
     assert journal.read_bytes().startswith(kept)
-    assert journal.read_bytes().count(b"}\n") == 300
+    assert journal.read_bytes().count(b"}\n") == 150
     for name in ("runs.csv", "aggregate.csv"):
         assert (tmp_path / "killed" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
 

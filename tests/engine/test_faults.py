@@ -82,6 +82,7 @@ def test_placement_changes_nothing_under_faults(protocol):
         "workload__invalid": 6,
         "network__jitter": 0.1,
         "voting__max_rounds": 30,
+        "voting__none__samples": 20,
     }
     plan = plan_of(
         SMALL,

@@ -13,7 +13,7 @@ from tests.helpers import plan_of, texts_on, views_of
 ROUGH = {
     "network": {"peers": 14, "degree": 4, "jitter": 0.08, "loss": 0.1},
     "workload": {"transactions": 60, "rate": 10.0, "invalid": 3, "double_spends": 4, "issue_delay": 0.1},
-    "voting": {"max_rounds": 25},
+    "voting": {"max_rounds": 25, "none": {"samples": 20}},
     "tips": {"lazy_after": 2.0},
     "attacks": [{"strategy": "lazy", "share": 0.15, "start": 1.5}],
 }

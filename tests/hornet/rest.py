@@ -2,7 +2,7 @@
 
 import json
 import ssl
-import time
+import threading
 from dataclasses import replace
 from urllib.error import HTTPError
 from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
@@ -43,10 +43,12 @@ class Api:
         assert status == 200, body
         return json.loads(body)
 
-    def mined(self, data=b"data", parents=None):
+    def mined(self, data=b"data", parents=None, stop=None):
+        """None if it is stopped first."""
         block = Block(parents or tuple(map(from_hex, self.get("tips")["tips"])), TaggedData(b"test", data))
         raw = bytes(block)
-        return replace(block, nonce=search(raw, zeros_needed(len(raw), SCORE), range(1, 10**9), Stop())[0])
+        nonce, _ = search(raw, zeros_needed(len(raw), SCORE), range(1, 10**9), stop or Stop())
+        return nonce and replace(block, nonce=nonce)
 
 
 def with_too_little_work(block, nonces):
@@ -88,9 +90,9 @@ class RestChecks:
 
     def test_the_largest_block_is_included(self, api):
         def mined_while_its_tips_are_fresh():
-            began, empty = time.monotonic(), api.mined(b"")
-            full = api.mined(bytes(32_768 - len(bytes(empty))), empty.parents)
-            return time.monotonic() - began < 3 and full
+            threading.Timer(3, (stale := Stop()).set).start()
+            empty = api.mined(b"")
+            return api.mined(bytes(32_768 - len(bytes(empty))), empty.parents, stale)
 
         block = eventually(mined_while_its_tips_are_fresh)
         assert api.request("blocks", bytes(block))[0] == 201
