@@ -22,6 +22,7 @@ CASES = [
     *({"tips__selector": name, "voting__protocol": "none"} for name in SELECTORS),
     *({"attacks__1__strategy": name, "attacks__1__start": 2.0} for name in ATTACKS),
     {"tips__selector": "weighted", "tips__weighted__entry_depth": 3, "tips__parents": 8},
+    {"workload__issue_delay": 0.0},  # New blocks then share a batch with relayed ones.
 ]
 
 
